@@ -1,0 +1,7 @@
+// The statements of a function.
+
+wire! {
+    pub struct Body {
+        pub ranges: Vec<Range>,
+    }
+}

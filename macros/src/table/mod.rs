@@ -1,0 +1,11 @@
+//! The table that describes a function to the runtime.
+//!
+//! The format is defined once: the runtime receives these same files through `table_format!`.
+
+// Each side uses half of the format.
+#![allow(dead_code)]
+
+include!("wire.rs");
+include!("body.rs");
+
+pub const SOURCE: &str = concat!(include_str!("wire.rs"), include_str!("body.rs"));

@@ -1,0 +1,5 @@
+//! Calls in progress.
+
+mod model;
+
+pub use model::{Frame, Link, Stack};

@@ -1,0 +1,33 @@
+//! Failure reports with the arguments of every call.
+
+#![warn(missing_docs)]
+
+mod table;
+
+mod location;
+
+pub mod origin;
+
+pub mod ir;
+
+mod value;
+
+mod frame;
+
+mod diagnostic;
+
+pub mod plan;
+
+#[cfg(feature = "output")]
+pub mod record;
+#[cfg(feature = "output")]
+pub mod sarif;
+#[cfg(feature = "output")]
+pub mod terminal;
+
+pub use diagnostic::{
+    AlsoFailed, Diagnostic, Edge, Explanation, Graph, Level, Node, Note, RecentCall, Rule, Step,
+};
+pub use frame::{Frame, Link, Stack};
+pub use location::{Location, Seal, Snippet, Sources};
+pub use value::{Argument, Missing, Value};

@@ -1,0 +1,1 @@
+//! Origin maps for generated code.

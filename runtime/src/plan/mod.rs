@@ -1,0 +1,1 @@
+//! Plans built at run time.

@@ -1,0 +1,6 @@
+//! Values: how they are captured, shown and hidden.
+
+mod model;
+pub(crate) mod redact;
+
+pub use model::{Argument, Missing, Value};
