@@ -7,5 +7,7 @@
 
 include!("wire.rs");
 include!("body.rs");
+include!("generated.rs");
 
-pub const SOURCE: &str = concat!(include_str!("wire.rs"), include_str!("body.rs"));
+pub const SOURCE: &str =
+    concat!(include_str!("wire.rs"), include_str!("body.rs"), include_str!("generated.rs"));

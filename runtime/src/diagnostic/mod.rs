@@ -1,6 +1,7 @@
 //! Findings: the one model that feeds every output.
 
 mod model;
+mod remap;
 mod rule;
 
 pub use model::{AlsoFailed, Diagnostic, Edge, Explanation, Graph, Node, Note, RecentCall, Step};

@@ -1,1 +1,50 @@
-//! Origin maps for generated code.
+//! Origin maps: failures in generated code are reported where their author can fix them.
+//!
+//! A generator writes `FILE` and `FILE.map` with a `Writer`, or with a `Tracker` if it transforms
+//! Rust. The crate that includes the file names it in [`origin_map!`](crate::origin_map).
+//!
+//! Without the feature `origins`, which the default features include, a library can still name its
+//! maps. They take effect in every program that has the feature.
+
+mod linked;
+
+#[doc(hidden)]
+pub use linked::{Linked, describe_generated, inventory};
+
+macro_rules! with_origins {
+    ($($item:item)*) => { $(#[cfg(feature = "origins")] $item)* };
+}
+
+with_origins! {
+    mod builder;
+    mod columns;
+    mod compose;
+    mod error;
+    mod json;
+    mod map;
+    mod mappings;
+    mod registry;
+    mod source;
+    mod writer;
+
+    pub use error::Error;
+    pub use map::{Origin, OriginMap};
+    pub use registry::{register, resolve};
+    pub(crate) use registry::{panic_column, rewrite};
+    pub use writer::{Generated, Writer};
+}
+
+#[cfg(not(feature = "origins"))]
+pub(crate) fn rewrite(_: &mut crate::Location) -> Result<Option<String>, std::convert::Infallible> {
+    Ok(None)
+}
+
+#[cfg(not(feature = "origins"))]
+pub(crate) fn panic_column(_: &std::panic::Location<'_>) -> Option<u32> {
+    None
+}
+
+#[cfg(feature = "origins-syn")]
+mod syntax;
+#[cfg(feature = "origins-syn")]
+pub use syntax::Tracker;
