@@ -11,7 +11,7 @@ use super::map::OriginMap;
 use super::source::Source;
 use super::{Error, mappings};
 use crate::location::Seal;
-use crate::table::{content_hash, map_is_older, text_hash};
+use crate::table::{map_is_older, text_hash};
 
 const EXTENSION_VERSION: u32 = 1;
 const MAX_BYTES: u64 = 256 << 20;
@@ -94,7 +94,7 @@ impl OriginMap {
             extension: Some(Extension {
                 version: EXTENSION_VERSION,
                 generated: self.hash.map(hex),
-                checksum: hex(content_hash(&mappings)),
+                checksum: checksum(&mappings),
                 verbatim: empty_first_run.into_iter().chain(runs).collect(),
                 columns: self.columns.clone(),
                 sources: self.sources.iter().map(extend).collect(),
@@ -162,7 +162,7 @@ impl Extension {
                 self.version
             )));
         }
-        if self.checksum != hex(content_hash(mappings)) {
+        if self.checksum != checksum(mappings) {
             return Err(Error::corrupt("`mappings` does not match its checksum"));
         }
         Ok(())
@@ -174,6 +174,14 @@ fn check_size(bytes: u64) -> Result<(), Error> {
         true => Err(Error::corrupt(format_args!("it is larger than {} MiB", MAX_BYTES >> 20))),
         false => Ok(()),
     }
+}
+
+/// FNV-1a over little-endian words, since byte by byte it would be a third of a map's reading.
+fn checksum(text: &str) -> String {
+    let (words, rest) = text.as_bytes().as_chunks();
+    let words = words.iter().map(|word| u64::from_le_bytes(*word));
+    let parts = words.chain(rest.iter().map(|byte| u64::from(*byte)));
+    hex(parts.fold(0xcbf2_9ce4_8422_2325, |hash, part| (hash ^ part).wrapping_mul(0x0100_0000_01b3)))
 }
 
 fn hex(hash: u64) -> String {
