@@ -31,3 +31,8 @@ pub use diagnostic::{
 pub use frame::{Frame, Link, Stack};
 pub use location::{Location, Seal, Snippet, Sources};
 pub use value::{Argument, Missing, Value};
+
+#[doc(hidden)]
+pub use diagnostic::expansion as __own;
+pub use diagnostic::{Collector, Findings, Sink, Verbosity, add_sink, collect, collect_async};
+pub use value::redact::Redaction;

@@ -1,8 +1,29 @@
 //! Findings: the one model that feeds every output.
 
+mod collector;
+mod emit;
+mod findings;
 mod model;
 mod remap;
 mod rule;
+mod scrub;
+mod sink;
+mod submit;
+mod verbosity;
 
+pub(crate) use collector::collecting;
+pub use collector::{Collector, collect, collect_async};
+pub use findings::Findings;
 pub use model::{AlsoFailed, Diagnostic, Edge, Explanation, Graph, Node, Note, RecentCall, Step};
 pub use rule::{Level, Rule};
+pub(crate) use scrub::scrub;
+pub use sink::{Sink, add_sink};
+pub(crate) use submit::{set_output, submit};
+pub use verbosity::Verbosity;
+
+/// What the macros for rules, sinks and notes expand to. Not part of the API.
+pub mod expansion {
+    pub use inventory::submit;
+
+    pub use super::sink::LinkedSink;
+}

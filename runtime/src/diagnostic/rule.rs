@@ -119,3 +119,10 @@ impl Rule {
         }
     }
 }
+
+/// The id, so that a rule and its id are accepted alike.
+impl AsRef<str> for Rule {
+    fn as_ref(&self) -> &str {
+        &self.id
+    }
+}

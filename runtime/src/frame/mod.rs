@@ -1,5 +1,6 @@
 //! Calls in progress.
 
 mod model;
+mod scrub;
 
 pub use model::{Frame, Link, Stack};

@@ -1,0 +1,74 @@
+//! The program's own receivers of findings.
+
+use std::mem;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{PoisonError, RwLock};
+
+use super::Diagnostic;
+
+/// Receives each finding that no collector takes, with its secrets hidden.
+///
+/// It is called on the thread that failed, so it should be quick, and must not wait for a lock
+/// that the failing code may hold. A panic in it is contained.
+pub trait Sink: Send + Sync + 'static {
+    /// Takes one finding.
+    fn receive(&self, finding: &Diagnostic);
+}
+
+impl<F: Fn(&Diagnostic) + Send + Sync + 'static> Sink for F {
+    fn receive(&self, finding: &Diagnostic) {
+        self(finding);
+    }
+}
+
+/// Registers a [`Sink`] at link time. The expression must be a constant, such as a function.
+///
+/// ```
+/// fn log(finding: &diagnose::Diagnostic) {
+///     println!("{}: {}", finding.rule.id, finding.message);
+/// }
+/// diagnose::sink!(log);
+/// ```
+#[macro_export]
+macro_rules! sink {
+    ($sink:expr $(,)?) => {
+        $crate::__own::submit! { $crate::__own::LinkedSink(&$sink) }
+    };
+}
+
+/// An entry that `sink!` makes.
+pub struct LinkedSink(pub &'static dyn Sink);
+
+inventory::collect!(LinkedSink);
+
+static ADDED: RwLock<Vec<&'static dyn Sink>> = RwLock::new(Vec::new());
+
+/// Adds a sink for the rest of the process, and opts the process in to capture.
+pub fn add_sink(sink: impl Sink) {
+    ADDED.write().unwrap_or_else(PoisonError::into_inner).push(Box::leak(Box::new(sink)));
+}
+
+pub(super) fn any() -> bool {
+    all().next().is_some()
+}
+
+pub(super) fn send(finding: &Diagnostic) {
+    for sink in all() {
+        contain(|| sink.receive(finding));
+    }
+}
+
+/// Holds no lock between items, so that a sink can add a sink.
+fn all() -> impl Iterator<Item = &'static dyn Sink> {
+    let added = || ADDED.read().unwrap_or_else(PoisonError::into_inner);
+    let linked = inventory::iter::<LinkedSink>().map(|linked| linked.0);
+    linked.chain((0..added().len()).map(move |index| added()[index]))
+}
+
+/// Runs `work`, and stops a panic in it.
+pub(super) fn contain(work: impl FnOnce()) {
+    if let Err(payload) = catch_unwind(AssertUnwindSafe(work)) {
+        // Dropping a payload runs its code, which may panic too.
+        mem::forget(catch_unwind(AssertUnwindSafe(|| drop(payload))));
+    }
+}

@@ -1,0 +1,60 @@
+//! The one way from a finding to whoever receives it.
+
+use std::cell::Cell;
+use std::sync::OnceLock;
+
+use super::{Collector, Diagnostic, scrub, sink};
+use crate::value::redact::Redaction;
+
+static OUTPUT: OnceLock<fn(&Diagnostic)> = OnceLock::new();
+
+/// Who is being handed a finding on this thread.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Receiver {
+    Nobody,
+    Output,
+    Sinks,
+}
+
+thread_local! {
+    static RECEIVER: Cell<Receiver> = const { Cell::new(Receiver::Nobody) };
+}
+
+/// Hides the secrets of `finding`, and hands it to this thread's innermost collector, or else to
+/// the installed output and the sinks.
+pub(crate) fn submit(mut finding: Diagnostic) {
+    let collector = Collector::current();
+    let redaction = collector.as_ref().and_then(Collector::own_redaction);
+    scrub(&mut finding, &redaction.unwrap_or_else(Redaction::current));
+    deliver(finding, collector);
+}
+
+/// Hands on a finding whose secrets are hidden.
+pub(super) fn deliver(finding: Diagnostic, collector: Option<Collector>) {
+    if let Some(collector) = collector {
+        return collector.keep(finding);
+    }
+    // What a sink reports reaches the output, but no sink: that would never end.
+    let outer = RECEIVER.get();
+    if outer != Receiver::Output
+        && let Some(output) = OUTPUT.get()
+    {
+        RECEIVER.set(Receiver::Output);
+        sink::contain(|| output(&finding));
+    }
+    if outer == Receiver::Nobody {
+        RECEIVER.set(Receiver::Sinks);
+        sink::send(&finding);
+    }
+    RECEIVER.set(outer);
+}
+
+/// Names the function that prints and records findings. Only the first call counts.
+pub(crate) fn set_output(output: fn(&Diagnostic)) {
+    OUTPUT.get_or_init(|| output);
+}
+
+/// Whether a finding on this thread would reach anyone.
+pub(super) fn is_heard() -> bool {
+    OUTPUT.get().is_some() || super::collecting() || sink::any()
+}

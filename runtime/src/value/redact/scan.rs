@@ -1,0 +1,253 @@
+//! Finds the secrets in `Debug` text, JSON, settings and messages, in one pass.
+
+use super::extent::{Until, after_quote, byte, is_word, skip, skip_blank, string, value_end};
+use super::harmless::{is_harmless, is_lexeme, is_prose, looks_random};
+use super::names::Secrecy;
+use super::{CUT, Redaction, Span, shapes};
+
+/// A quoted key with spaces in it is at most this long.
+const KEY_BYTES: usize = 64;
+
+/// The secrets in `text`, in order.
+pub fn secrets(text: &str, redaction: &Redaction) -> Vec<Span> {
+    let mut scan = Scan { text, redaction, parentheses: 0, judged: 0 };
+    let (mut found, mut at, mut before) = (Vec::new(), 0, 0..0);
+    while at < text.len() {
+        let next = byte(text, at);
+        if !is_name(text, at) {
+            match next {
+                b'(' | b'[' | b'{' => {
+                    scan.parentheses = scan.parentheses << 1 | u64::from(next == b'(');
+                }
+                b')' | b']' | b'}' => scan.parentheses >>= 1,
+                b'\\' if matches!(byte(text, at + 1), b'n' | b'r' | b't') => at += 1,
+                b'%' if text[at..].starts_with("%26") || text[at..].starts_with("%3F") => at += 2,
+                _ => {}
+            }
+            at = text.ceil_char_boundary(at + 1);
+            continue;
+        }
+        let word = at..name_end(text, at);
+        let secret = shapes::find(text, &word).or_else(|| scan.named(&before, &word));
+        at = secret.as_ref().map_or(word.end, |secret| secret.end.max(word.end));
+        found.extend(secret);
+        before = word;
+    }
+    found
+}
+
+fn is_name(text: &str, at: usize) -> bool {
+    match byte(text, at) {
+        // In UTF-8, this byte begins the punctuation, with the mark of a cut.
+        0xe2 => false,
+        byte => is_word(byte) || byte == b'-' || !byte.is_ascii(),
+    }
+}
+
+fn name_end(text: &str, start: usize) -> usize {
+    (start..text.len()).find(|&at| !is_name(text, at)).unwrap_or(text.len())
+}
+
+struct Scan<'a> {
+    text: &'a str,
+    redaction: &'a Redaction,
+    /// A bit for each open bracket, innermost lowest, set for a parenthesis.
+    parentheses: u64,
+    /// Values before here were read and found harmless. Reading them again would be quadratic.
+    judged: usize,
+}
+
+impl Scan<'_> {
+    /// The value that `word` names, if it is a secret.
+    fn named(&mut self, before: &Span, word: &Span) -> Option<Span> {
+        let text = self.text;
+        let mut name = word.clone();
+        let is_joined = before.end + 1 == word.start && b" .".contains(&byte(text, before.end));
+        if is_joined && text[word.clone()].eq_ignore_ascii_case("key") {
+            name.start = before.start;
+        }
+        let secrecy = self.redaction.secrecy(&text[name.clone()])?;
+        if secrecy < Secrecy::Certain && word.start < self.judged {
+            return None;
+        }
+        let value = self.value_of(&name, secrecy)?;
+        if is_harmless(text[value.clone()].trim(), secrecy) {
+            self.judged = self.judged.max(value.end);
+            return None;
+        }
+        Some(value)
+    }
+
+    fn value_of(&self, name: &Span, secrecy: Secrecy) -> Option<Span> {
+        let text = self.text;
+        let lead = text[..name.start].bytes().next_back().unwrap_or(b'\n');
+        if matches!(lead, b'"' | b'\'')
+            && let Some(value) = self.after_quoted(name)
+        {
+            return Some(value);
+        }
+        if byte(text, name.start).is_ascii_uppercase()
+            && let Some(content) = self.content_of_type(name, secrecy)
+        {
+            return Some(content);
+        }
+        let after = skip(text, name.end, |byte| byte == b']');
+        let sign = skip(text, after, |byte| byte == b' ');
+        let spaces = |at| skip(text, at, |byte| byte == b' ' || byte == b'\t');
+        match &text.as_bytes()[sign..] {
+            [b':', b':', ..] => None,
+            // A path or a host: `/etc/passwd: not found`, `http://auth:8080`.
+            [b':', ..] if lead == b'/' => None,
+            [b'=' | b'!', b'=', ..] => self.quoted(spaces(sign + 2)),
+            [b'=', b'>', ..] | [b':', b'=', ..] => Some(self.until(spaces(sign + 2), Until::Space)),
+            [b':', ..] => self.after_colon(name, spaces(sign + 1), secrecy),
+            [b'=', ..] if sign > after => self.after_assignment(name, spaces(sign + 1)),
+            [b'=', ..] => Some(self.until(sign + 1, Until::Space)),
+            [b'%', b'3', b'D' | b'd', ..] => Some(self.until(sign + 3, Until::Space)),
+            [b'>', ..] if lead == b'<' => {
+                let end = skip(text, sign + 1, |byte| byte != b'<');
+                let is_closed = byte(text, end + 1) == b'/' || text[sign..end].contains(CUT);
+                is_closed.then_some(sign + 1..end)
+            }
+            [b',', ..] if lead == b'(' && byte(text, name.start).is_ascii_uppercase() => {
+                self.quoted(skip_blank(text, sign + 1))
+            }
+            _ if sign > after => self.after_space(name, sign, secrecy),
+            _ => None,
+        }
+    }
+
+    /// `"password": x`, `("password", x)`, `"--password" "x"`, `name: "password", value: x`.
+    fn after_quoted(&self, name: &Span) -> Option<Span> {
+        let text = self.text;
+        let rest = text.as_bytes()[name.end..].iter().take(KEY_BYTES);
+        let key_end = name.end + rest.take_while(|&&byte| is_word(byte) || byte == b' ').count();
+        let after = after_quote(text, key_end)?;
+        let sign = skip_blank(text, skip(text, after, |byte| byte == b')' || byte == b']'));
+        let next = skip_blank(text, sign + 1);
+        let is_flag = byte(text, name.start) == b'-';
+        let start = match byte(text, sign) {
+            b':' => next,
+            _ if key_end > name.end => return None,
+            b'=' => skip_blank(text, skip(text, sign, |byte| byte == b'=' || byte == b'>')),
+            b',' => {
+                let opener = text[..name.start - 1].trim_end_matches('\\').bytes().next_back();
+                let is_next = is_flag || self.parentheses & 1 == 1 && sign == after;
+                match self.value_field(next) {
+                    Some(start) => start,
+                    None if is_next => next,
+                    None if opener == Some(b'[') && sign == after => {
+                        let value = self.quoted(next)?;
+                        return (byte(text, value.end) == b']').then_some(value);
+                    }
+                    None => return None,
+                }
+            }
+            _ if is_flag && sign > after => return self.quoted(sign),
+            _ => return None,
+        };
+        let is_next_flag = is_flag
+            && after_quote(text, start).is_some_and(|content| text[content..].starts_with("--"));
+        (!is_next_flag).then(|| self.until(start, Until::Comma))
+    }
+
+    /// Where the value starts, if a field called `value` stands at `at`.
+    fn value_field(&self, at: usize) -> Option<usize> {
+        let text = self.text;
+        let name = after_quote(text, at).unwrap_or(at);
+        let end = skip(text, name, is_word);
+        let colon = after_quote(text, end).unwrap_or(end);
+        (text[name..end].eq_ignore_ascii_case("value") && byte(text, colon) == b':')
+            .then(|| skip_blank(text, colon + 1))
+    }
+
+    /// The inside of `Password(..)`, `Credentials { .. }` or `Auth::Basic(..)`.
+    fn content_of_type(&self, name: &Span, secrecy: Secrecy) -> Option<Span> {
+        let text = self.text;
+        let mut open = name.end;
+        if text[open..].starts_with("::") {
+            open = skip(text, open + 2, is_word);
+            let variant = &text[name.end + 2..open];
+            if secrecy < Secrecy::Certain && (is_lexeme(variant) || variant == "Number") {
+                return None;
+            }
+        }
+        open += usize::from(text[open..].starts_with(" {"));
+        if !matches!(byte(text, open), b'(' | b'{') {
+            return None;
+        }
+        let end = self.until(open, Until::Space).end;
+        let inside = &text[open + 1..end];
+        let inside = inside.strip_suffix([')', '}']).unwrap_or(inside).trim_end();
+        let end = open + 1 + inside.len();
+        Some(end - inside.trim_start().len()..end)
+    }
+
+    fn after_colon(&self, name: &Span, start: usize, secrecy: Secrecy) -> Option<Span> {
+        let text = self.text;
+        if is_prose(text, start, secrecy) || text[start..].starts_with("&str") {
+            return None;
+        }
+        let first = &text[start..skip(text, start, is_word)];
+        let has_scheme = ["Basic", "Bearer", "Digest", "Token"].contains(&first);
+        let key = text[name.clone()].to_ascii_lowercase();
+        let is_header = (key.ends_with("cookie") || key.ends_with("authorization"))
+            && !first.is_empty()
+            && !matches!(first, "Some" | "None" | "true" | "false");
+        let lead = text[..name.start].trim_end_matches(' ');
+        let is_field =
+            lead.is_empty() || lead.ends_with(['{', ',', '(', '\n']) || lead.ends_with("\\n");
+        let until = match () {
+            () if is_header && !lead.ends_with(['{', ',']) => Until::LineEnd,
+            () if after_quote(text, start).is_some() => Until::Space,
+            () if is_field || has_scheme => Until::Comma,
+            () => Until::Space,
+        };
+        // The mark that closes the string around `"password: "` does not open a value.
+        let ends_string = after_quote(text, start).is_some_and(|after| {
+            matches!(&text.as_bytes()[after..], [] | [b',' | b' ', b' ' | b'}', ..] | [b')' | b']'])
+        });
+        (!ends_string).then(|| self.until(start, until))
+    }
+
+    /// `password = x` is a setting, unless it reads as code.
+    fn after_assignment(&self, name: &Span, start: usize) -> Option<Span> {
+        let text = self.text;
+        let path_end = skip(text, start, |byte| is_word(byte) || b"&.:".contains(&byte));
+        let is_call = matches!(byte(text, path_end), b'(' | b'[')
+            && byte(text, start).is_ascii_lowercase()
+            && !looks_random(&text[start..path_end]);
+        let is_binding = ["let ", "mut "].iter().any(|word| text[..name.start].ends_with(word));
+        let is_code = after_quote(text, start).is_none() && (is_call || is_binding);
+        (!is_code).then(|| self.until(start, Until::Space))
+    }
+
+    /// `--password x`, `wrong password "x"`, `token is 9f8e7d6c5b4a`.
+    fn after_space(&self, name: &Span, start: usize, secrecy: Secrecy) -> Option<Span> {
+        let text = self.text;
+        if text[name.clone()].starts_with("--") {
+            return (byte(text, start) != b'-').then(|| self.until(start, Until::Space));
+        }
+        let verb = ["is ", "was "].iter().find(|verb| text[start..].starts_with(**verb));
+        let start = start + verb.map_or(0, |verb| verb.len());
+        let shortest = if secrecy == Secrecy::Certain { 6 } else { 12 };
+        let could_be = |word: &str| word.len() >= shortest && looks_random(word);
+        if after_quote(text, start).is_some_and(|content| is_word(byte(text, content))) {
+            let first = after_quote(text, start)?;
+            let first = &text[first..name_end(text, first)];
+            let is_secret = secrecy == Secrecy::Certain && byte(text, start) != b'`';
+            return (is_secret || could_be(first)).then(|| self.until(start, Until::Space));
+        }
+        could_be(&text[start..name_end(text, start)]).then(|| self.until(start, Until::Space))
+    }
+
+    fn until(&self, start: usize, until: Until) -> Span {
+        let start = start.min(self.text.len());
+        start..value_end(self.text, start, until)
+    }
+
+    /// The string at `at`, with its marks.
+    fn quoted(&self, at: usize) -> Option<Span> {
+        string(self.text, at).map(|(_, end)| at..end)
+    }
+}
