@@ -1,1 +1,19 @@
-//! The statement IR.
+//! The statement IR: what a function or a plan does, one call at a time.
+//!
+//! `#[diagnose]` lowers each function to a [`Unit`], and a [`Builder`](crate::plan::Builder)
+//! records one at run time. A unit prints as text, draws as DOT, round-trips through JSON, and
+//! gives the [`Slice`] of any line.
+
+mod effects;
+mod flow;
+mod lowered;
+mod methods;
+mod model;
+mod slice;
+mod target;
+mod text;
+
+pub use model::{
+    Constant, Context, ContextId, ContextKind, Kind, Operand, Statement, Symbol, SymbolId, Unit,
+};
+pub use slice::{Dependency, Slice, Source};

@@ -1,0 +1,43 @@
+//! Finds the statements that a place in the source stands for.
+
+use super::Unit;
+use crate::location::Location;
+
+type Position = (u32, u32);
+
+impl Unit {
+    /// The statements inside `place`, and those that take the operators and fields written there.
+    pub(super) fn statements_at(&self, place: &Location) -> Vec<usize> {
+        let (start, end) = bounds(place);
+        let (mut inside, mut around, mut is_exact) = (Vec::new(), Vec::new(), false);
+        let mut is_covered = false;
+        for (index, statement) in self.statements.iter().enumerate() {
+            let (first, last) = bounds(&statement.origin);
+            if statement.origin.file != place.file || last <= start || end <= first {
+                continue;
+            }
+            if start <= first && last <= end {
+                is_exact |= (first, last) == (start, end);
+                inside.push(index);
+            } else if !is_covered {
+                // Inner statements come first, so any later one only takes the result of this.
+                is_covered = first <= start && end <= last;
+                around.push(index);
+            }
+        }
+        // A block in the middle of a statement has statements of its own for all its text.
+        let outermost = inside.iter().map(|index| self.statements[*index].context).min();
+        around.retain(|index| !is_exact && Some(self.statements[*index].context) >= outermost);
+        inside.append(&mut around);
+        inside.sort_unstable();
+        inside
+    }
+}
+
+/// Without an end, a location stands for the whole of its line.
+fn bounds(location: &Location) -> (Position, Position) {
+    match location.end {
+        Some(end) => ((location.line, location.column.unwrap_or(0)), end),
+        None => ((location.line, 0), (location.line, u32::MAX)),
+    }
+}
