@@ -51,7 +51,8 @@ impl Lowering<'_> {
                 self.target(RegionKind::Loop, &e.label, &e.body, None, |this| {
                     let outputs = this.bind(&Bindings::of(&e.pat), Storage::Local);
                     let region = this.region;
-                    let next = this.emit(Form::Pure, "for", vec![vec![moved(items)]], nowhere(head));
+                    let next =
+                        this.emit(Form::Pure, "for", vec![vec![moved(items)]], nowhere(head));
                     (next.outputs, next.leaves) = (outputs, Some(region));
                 });
             }
@@ -153,7 +154,9 @@ impl Lowering<'_> {
         self.leave();
         if self.body.instructions.len() == count && self.body.regions.len() as u32 == region + 1 {
             self.body.regions.pop();
-            out.extend(self.body.instructions.pop().into_iter().flat_map(|i| i.arguments).flatten());
+            out.extend(
+                self.body.instructions.pop().into_iter().flat_map(|i| i.arguments).flatten(),
+            );
         } else {
             out.push(Mention { variable: test, access: Access::Read });
         }

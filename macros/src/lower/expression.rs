@@ -183,7 +183,15 @@ pub(super) fn has_block(expr: &Expr) -> bool {
     use Expr::*;
     matches!(
         ungroup(expr),
-        Async(_) | Block(_) | Closure(_) | ForLoop(_) | If(_) | Loop(_) | Match(_) | Unsafe(_) | While(_)
+        Async(_)
+            | Block(_)
+            | Closure(_)
+            | ForLoop(_)
+            | If(_)
+            | Loop(_)
+            | Match(_)
+            | Unsafe(_)
+            | While(_)
     )
 }
 

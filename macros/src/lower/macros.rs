@@ -94,7 +94,12 @@ impl Lowering<'_> {
     }
 
     /// Lowers arguments that are expressions. The names in any others go to `scan`.
-    fn macro_arguments(&mut self, call: &Macro, manner: Manner, scan: &mut Scan) -> Vec<Vec<Mention>> {
+    fn macro_arguments(
+        &mut self,
+        call: &Macro,
+        manner: Manner,
+        scan: &mut Scan,
+    ) -> Vec<Vec<Mention>> {
         // Each level of macros parses its tokens again, so few levels are followed.
         self.depth += 20;
         let mut arguments = Vec::new();
@@ -159,7 +164,9 @@ impl Lowering<'_> {
                 None => drop(levels.pop()),
                 Some(TokenTree::Group(group)) => levels.push(group.stream().into_iter()),
                 // `?value` is a field of a `tracing` event, but a doubt is kept.
-                Some(TokenTree::Punct(mark)) => scan.may_jump |= matches!(mark.as_char(), '?' | '!'),
+                Some(TokenTree::Punct(mark)) => {
+                    scan.may_jump |= matches!(mark.as_char(), '?' | '!')
+                }
                 Some(TokenTree::Literal(literal)) => {
                     scan.mentions.extend(self.placeholders(&literal.to_string()));
                 }

@@ -16,10 +16,10 @@ pub enum Receiver {
 pub fn receiver(method: &str) -> Receiver {
     let has_prefix = |prefixes: &[&str]| prefixes.iter().any(|prefix| method.starts_with(prefix));
     match method {
-        "len" | "is_empty" | "is_some" | "is_none" | "is_ok" | "is_err" | "is_nan" | "is_finite"
-        | "contains" | "contains_key" | "starts_with" | "ends_with" | "eq" | "ne" | "cmp"
-        | "partial_cmp" | "to_string" | "to_lowercase" | "to_uppercase" | "parse" | "abs"
-        | "pow" | "powi" | "powf" | "sqrt" | "floor" | "ceil" | "round" | "rem_euclid"
+        "len" | "is_empty" | "is_some" | "is_none" | "is_ok" | "is_err" | "is_nan"
+        | "is_finite" | "contains" | "contains_key" | "starts_with" | "ends_with" | "eq" | "ne"
+        | "cmp" | "partial_cmp" | "to_string" | "to_lowercase" | "to_uppercase" | "parse"
+        | "abs" | "pow" | "powi" | "powf" | "sqrt" | "floor" | "ceil" | "round" | "rem_euclid"
         | "div_ceil" | "repeat" | "capacity" => Receiver::Measured,
         _ if has_prefix(&["checked_", "saturating_", "wrapping_", "is_ascii", "to_ascii_"]) => {
             Receiver::Measured
@@ -33,8 +33,8 @@ pub fn receiver(method: &str) -> Receiver {
         "get" | "last" | "lines" | "bytes" | "into" | "try_into" | "into_iter" | "unwrap"
         | "expect" | "unwrap_or" | "unwrap_or_default" | "ok" | "err" | "ok_or" | "context"
         | "map" | "filter" | "filter_map" | "flat_map" | "flatten" | "enumerate" | "zip"
-        | "chain" | "rev" | "skip" | "peekable" | "copied" | "cloned" | "min" | "max"
-        | "clamp" | "join" => Receiver::Consumed,
+        | "chain" | "rev" | "skip" | "peekable" | "copied" | "cloned" | "min" | "max" | "clamp"
+        | "join" => Receiver::Consumed,
         "next" | "nth" | "pop" | "take" | "any" | "all" | "find" | "position" | "try_fold"
         | "try_for_each" | "retain" | "sort_by" | "sort_by_key" => Receiver::Advanced,
         _ if finishes(method) => Receiver::Consumed,
@@ -46,10 +46,34 @@ pub fn receiver(method: &str) -> Receiver {
 pub fn finishes(callee: &str) -> bool {
     matches!(
         callee,
-        "await" | "collect" | "sum" | "product" | "count" | "fold" | "for_each" | "any" | "all"
-            | "find" | "position" | "try_fold" | "try_for_each" | "max_by" | "min_by"
-            | "max_by_key" | "min_by_key" | "retain" | "sort_by" | "sort_by_key" | "map_err"
-            | "and_then" | "or_else" | "ok_or_else" | "unwrap_or_else" | "map_or" | "map_or_else"
-            | "is_some_and" | "with_context"
+        "await"
+            | "collect"
+            | "sum"
+            | "product"
+            | "count"
+            | "fold"
+            | "for_each"
+            | "any"
+            | "all"
+            | "find"
+            | "position"
+            | "try_fold"
+            | "try_for_each"
+            | "max_by"
+            | "min_by"
+            | "max_by_key"
+            | "min_by_key"
+            | "retain"
+            | "sort_by"
+            | "sort_by_key"
+            | "map_err"
+            | "and_then"
+            | "or_else"
+            | "ok_or_else"
+            | "unwrap_or_else"
+            | "map_or"
+            | "map_or_else"
+            | "is_some_and"
+            | "with_context"
     )
 }

@@ -144,7 +144,8 @@ impl<'a> Search<'a> {
             if let Some(context) = statement.leaves {
                 let Jumps { onward, out } = &mut search.jumps[context];
                 let is_loop = unit.contexts[context].kind == ContextKind::Loop;
-                (if is_loop && statement.callee != "continue" { out } else { onward }).insert(index);
+                (if is_loop && statement.callee != "continue" { out } else { onward })
+                    .insert(index);
             }
         }
         search
@@ -161,7 +162,8 @@ impl<'a> Search<'a> {
         let (mut is_excluded, mut repeats) = (vec![false], vec![false]);
         for (id, context) in contexts.iter().enumerate().skip(1) {
             repeats.push(repeats[context.parent] || context.kind.repeats());
-            let is_other = counts[id] == 0 && context.choice.is_some_and(|it| decided.contains(&it));
+            let is_other =
+                counts[id] == 0 && context.choice.is_some_and(|it| decided.contains(&it));
             is_excluded.push(is_excluded[context.parent] || is_other && !repeats[id]);
         }
         is_excluded

@@ -76,7 +76,8 @@ impl Unit {
     ) -> fmt::Result {
         let head = format!("unit {}", printable(&self.name));
         writeln!(f, "{head:COMMENT_COLUMN$} // {}", printable(&self.origin.to_string()))?;
-        for (title, symbols) in [("inputs", inputs), ("params", params), ("outputs", &self.outputs)] {
+        for (title, symbols) in [("inputs", inputs), ("params", params), ("outputs", &self.outputs)]
+        {
             let typed = symbols.iter().map(|&symbol| match &self.symbols[symbol].type_name {
                 Some(name) => format!("{}: {}", self.display_symbol(symbol), printable(name)),
                 None => self.display_symbol(symbol).to_string(),
@@ -91,13 +92,15 @@ impl Unit {
         let mut is_shown = vec![false; self.contexts.len()];
         is_shown[0] = true;
         for statement in statements.map(|index| &self.statements[index]) {
-            let new: Vec<_> = self.outward(statement.context).take_while(|id| !is_shown[*id]).collect();
+            let new: Vec<_> =
+                self.outward(statement.context).take_while(|id| !is_shown[*id]).collect();
             for id in new.into_iter().rev() {
                 is_shown[id] = true;
                 let context = &self.contexts[id];
                 writeln!(f, "{}{}:", indent(context.parent), self.display_context(context))?;
             }
-            let line = format!("{}{}", indent(statement.context), self.display_statement(statement));
+            let line =
+                format!("{}{}", indent(statement.context), self.display_statement(statement));
             write!(f, "{line:COMMENT_COLUMN$} // ")?;
             match &statement.origin {
                 origin if origin.file == self.origin.file => write!(f, "line {}", origin.line)?,
