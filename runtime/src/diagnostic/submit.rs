@@ -23,6 +23,7 @@ thread_local! {
 /// Hides the secrets of `finding`, and hands it to this thread's innermost collector, or else to
 /// the installed output and the sinks.
 pub(crate) fn submit(mut finding: Diagnostic) {
+    super::remap::remap(&mut finding);
     let collector = Collector::current();
     let redaction = collector.as_ref().and_then(Collector::own_redaction);
     scrub(&mut finding, &redaction.unwrap_or_else(Redaction::current));

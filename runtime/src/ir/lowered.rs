@@ -18,6 +18,7 @@ impl Unit {
         body: &Body,
         locate: impl Fn(Range) -> Location,
     ) -> Self {
+        let locate = |range| crate::origin::follow(locate(range));
         let mut symbols = symbols(body);
         let mut plain = Vec::new();
         for (at, bound) in body.bound.iter().enumerate() {

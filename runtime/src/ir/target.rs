@@ -8,12 +8,16 @@ type Position = (u32, u32);
 impl Unit {
     /// The statements inside `place`, and those that take the operators and fields written there.
     pub(super) fn statements_at(&self, place: &Location) -> Vec<usize> {
+        // Only in the code that was compiled does each statement have a stretch of its own.
+        let place = place.generated.as_deref().unwrap_or(place);
         let (start, end) = bounds(place);
         let (mut inside, mut around, mut is_exact) = (Vec::new(), Vec::new(), false);
         let mut is_covered = false;
         for (index, statement) in self.statements.iter().enumerate() {
-            let (first, last) = bounds(&statement.origin);
-            if statement.origin.file != place.file || last <= start || end <= first {
+            let compiled = statement.origin.generated.as_deref();
+            let origin = compiled.filter(|it| it.file == place.file).unwrap_or(&statement.origin);
+            let (first, last) = bounds(origin);
+            if origin.file != place.file || last <= start || end <= first {
                 continue;
             }
             if start <= first && last <= end {

@@ -70,10 +70,12 @@ impl Location {
     }
 }
 
-/// Keeps the line only: std counts columns in display width, which no consumer expects.
+/// Keeps the column only where an origin map can convert it: std counts in display width, which
+/// no consumer expects.
 impl From<&std::panic::Location<'_>> for Location {
     fn from(location: &std::panic::Location<'_>) -> Self {
-        Self::new(location.file(), location.line())
+        let column = crate::origin::panic_column(location);
+        Self { column, ..Self::new(location.file(), location.line()) }
     }
 }
 

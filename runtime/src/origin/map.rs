@@ -72,12 +72,13 @@ impl OriginMap {
 
     /// The origin of the leftmost piece of the generated `line` that has one.
     pub fn lookup_line(&self, line: u32) -> Option<Origin<'_>> {
-        self.origin(self.first_piece(line)?)
+        self.origin(self.first_piece(line, 0..u32::MAX)?)
     }
 
     /// The origin of a location in the generated file, with that location as its `generated`.
     ///
-    /// A location without a column follows [`lookup_line`](Self::lookup_line).
+    /// A stretch leads to the leftmost origin in its first line, and a location without a column
+    /// follows [`lookup_line`](Self::lookup_line).
     pub fn locate(&self, generated: &Location) -> Option<Location> {
         self.locate_named(generated).map(|(location, _)| location)
     }
@@ -89,10 +90,13 @@ impl OriginMap {
     }
 
     pub(super) fn locate_named(&self, generated: &Location) -> Option<(Location, Option<&str>)> {
-        let first = match generated.column {
-            Some(column) => self.piece_at(generated.line, column)?,
-            None => self.first_piece(generated.line)?,
+        let columns = match (generated.column, generated.end) {
+            (None, _) => 0..u32::MAX,
+            (Some(start), None) => start..start,
+            (Some(start), Some((line, end))) if line == generated.line => start..end,
+            (Some(start), Some(_)) => start..u32::MAX,
         };
+        let first = self.first_piece(generated.line, columns)?;
         let origin = self.origin(first)?;
         let source = &self.sources[first.source as usize];
         let last = generated.end.and_then(|(line, end)| self.piece_at(line, end.checked_sub(1)?));
@@ -129,8 +133,13 @@ impl OriginMap {
         Some(self.pieces[index].skip(column - self.starts[index]))
     }
 
-    fn first_piece(&self, line: u32) -> Option<Piece> {
-        self.pieces[self.line(line)].iter().find(|piece| piece.source != NONE).copied()
+    /// The leftmost piece with an origin, at the start of `columns` or within them.
+    fn first_piece(&self, line: u32, columns: Range<u32>) -> Option<Piece> {
+        let pieces = self.line(line);
+        let passed = self.starts[pieces.clone()].partition_point(|start| *start <= columns.start);
+        let later = pieces.skip(passed).take_while(|index| self.starts[*index] < columns.end);
+        let at_start = self.piece_at(line, columns.start).into_iter();
+        at_start.chain(later.map(|index| self.pieces[index])).find(|piece| piece.source != NONE)
     }
 
     #[inline]

@@ -34,6 +34,12 @@ with_origins! {
     pub use writer::{Generated, Writer};
 }
 
+/// The origin of `location`, or else itself. Only findings have a place to say why a map is refused.
+pub(crate) fn follow(mut location: crate::Location) -> crate::Location {
+    let _ = rewrite(&mut location);
+    location
+}
+
 #[cfg(not(feature = "origins"))]
 pub(crate) fn rewrite(_: &mut crate::Location) -> Result<Option<String>, std::convert::Infallible> {
     Ok(None)

@@ -27,6 +27,13 @@ fn a_line_alone_leads_to_its_leftmost_origin() {
 }
 
 #[test]
+fn a_stretch_leads_to_the_first_origin_within_it() {
+    let (map, start) = (sample().map, Location::new("fee.rs", 3).at_column(2));
+    assert_eq!(map.locate(&start.clone().until(3, 16)), None);
+    assert_eq!(map.locate(&start.until(3, 17)).unwrap().to_string(), "limits.txt:7:1");
+}
+
+#[test]
 fn a_copy_keeps_its_lines_and_its_end() {
     let mut out = Writer::new();
     out.source("a", "\u{feff}one\r\nx = f(\r\n  2)\r\n");
