@@ -32,7 +32,9 @@ pub use frame::{Frame, Link, Stack};
 pub use location::{Location, Seal, Snippet, Sources};
 pub use value::{Argument, Missing, Value};
 
+pub use diagnose_macros::rule;
 #[doc(hidden)]
 pub use diagnostic::expansion as __own;
 pub use diagnostic::{Collector, Findings, Sink, Verbosity, add_sink, collect, collect_async};
+pub use diagnostic::{Draft, DuplicateRule, rules};
 pub use value::redact::Redaction;

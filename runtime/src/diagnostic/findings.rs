@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::{slice, vec};
 
-use super::{Diagnostic, Level};
+use super::{Diagnostic, Level, registry};
 
 /// The findings of a [`Collector`](super::Collector), in order. It derefs to a slice.
 #[derive(Clone, Debug, Default)]
@@ -50,7 +50,11 @@ impl Findings {
         }
     }
 
+    #[track_caller]
     fn first_of(&self, id: &str) -> Option<&Diagnostic> {
+        if let Some(duplicate) = registry::duplicate_of(id) {
+            panic!("{duplicate}");
+        }
         self.iter().find(|finding| finding.rule.id == id && finding.suppression.is_none())
     }
 

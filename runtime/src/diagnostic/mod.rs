@@ -4,6 +4,7 @@ mod collector;
 mod emit;
 mod findings;
 mod model;
+mod registry;
 mod remap;
 mod rule;
 mod scrub;
@@ -13,8 +14,10 @@ mod verbosity;
 
 pub(crate) use collector::collecting;
 pub use collector::{Collector, collect, collect_async};
+pub use emit::Draft;
 pub use findings::Findings;
 pub use model::{AlsoFailed, Diagnostic, Edge, Explanation, Graph, Node, Note, RecentCall, Step};
+pub use registry::{DuplicateRule, rules};
 pub use rule::{Level, Rule};
 pub(crate) use scrub::scrub;
 pub use sink::{Sink, add_sink};
@@ -23,7 +26,11 @@ pub use verbosity::Verbosity;
 
 /// What the macros for rules, sinks and notes expand to. Not part of the API.
 pub mod expansion {
+    pub use std::borrow::Cow;
+    pub use std::panic::Location as Place;
+
     pub use inventory::submit;
 
+    pub use super::registry::{Declared, rule};
     pub use super::sink::LinkedSink;
 }

@@ -101,6 +101,19 @@ impl Rule {
          record was read. The finding lists the annotated calls that were running.",
     );
 
+    /// A rule that is known only at run time. Declare others with [`rule!`](crate::rule).
+    pub fn new(id: impl Into<String>, level: Level, summary: impl Into<String>) -> Self {
+        let (id, summary): (Cow<_>, Cow<_>) = (id.into().into(), summary.into().into());
+        Self {
+            name: id.clone(),
+            id,
+            level,
+            description: summary.clone(),
+            summary,
+            ..Self::default()
+        }
+    }
+
     const fn built_in(
         id: &'static str,
         name: &'static str,

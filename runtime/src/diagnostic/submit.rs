@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::OnceLock;
 
-use super::{Collector, Diagnostic, scrub, sink};
+use super::{Collector, Diagnostic, Note, registry, scrub, sink};
 use crate::value::redact::Redaction;
 
 static OUTPUT: OnceLock<fn(&Diagnostic)> = OnceLock::new();
@@ -24,6 +24,9 @@ thread_local! {
 /// the installed output and the sinks.
 pub(crate) fn submit(mut finding: Diagnostic) {
     super::remap::remap(&mut finding);
+    if let Some(duplicate) = registry::duplicate_of(&finding.rule.id) {
+        finding.notes.push(Note { text: duplicate.to_string(), children: Vec::new() });
+    }
     let collector = Collector::current();
     let redaction = collector.as_ref().and_then(Collector::own_redaction);
     scrub(&mut finding, &redaction.unwrap_or_else(Redaction::current));

@@ -1,4 +1,8 @@
 //! Redaction, and the program's own rules, notes, collectors and sinks.
 
+mod collectors;
+mod damaged_text;
 mod redacted_findings;
 mod redacted_text;
+mod rules;
+mod sinks;

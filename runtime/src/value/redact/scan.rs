@@ -1,6 +1,8 @@
 //! Finds the secrets in `Debug` text, JSON, settings and messages, in one pass.
 
-use super::extent::{Until, after_quote, byte, is_word, skip, skip_blank, string, value_end};
+use super::extent::{
+    Until, after_quote, byte, is_boundary, is_word, skip, skip_blank, string, value_end,
+};
 use super::harmless::{is_harmless, is_lexeme, is_prose, looks_random};
 use super::names::Secrecy;
 use super::{CUT, Redaction, Span, shapes};
@@ -134,8 +136,8 @@ impl Scan<'_> {
                 let opener = text[..name.start - 1].trim_end_matches('\\').bytes().next_back();
                 let is_next = is_flag || self.parentheses & 1 == 1 && sign == after;
                 match self.value_field(next) {
+                    _ if is_next => next,
                     Some(start) => start,
-                    None if is_next => next,
                     None if opener == Some(b'[') && sign == after => {
                         let value = self.quoted(next)?;
                         return (byte(text, value.end) == b']').then_some(value);
@@ -203,11 +205,18 @@ impl Scan<'_> {
             () if is_field || has_scheme => Until::Comma,
             () => Until::Space,
         };
-        // The mark that closes the string around `"password: "` does not open a value.
-        let ends_string = after_quote(text, start).is_some_and(|after| {
-            matches!(&text.as_bytes()[after..], [] | [b',' | b' ', b' ' | b'}', ..] | [b')' | b']'])
-        });
-        (!ends_string).then(|| self.until(start, until))
+        (!self.ends_prompt(name, start)).then(|| self.until(start, until))
+    }
+
+    /// Whether the mark at `at` closes a string such as `"Your password: "`, and opens no value.
+    fn ends_prompt(&self, name: &Span, at: usize) -> bool {
+        let text = self.text;
+        let Some(after) = after_quote(text, at) else { return false };
+        let words = text[..name.start].bytes().rev().take(KEY_BYTES);
+        let words = words.take_while(|&byte| is_word(byte) || byte == b' ').count();
+        let lead = text[..name.start - words].strip_suffix(&text[at..after]);
+        lead.is_some_and(|lead| lead.is_empty() || lead.ends_with([' ', '(', '[']))
+            && is_boundary(text, after)
     }
 
     /// `password = x` is a setting, unless it reads as code.
