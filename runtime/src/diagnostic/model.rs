@@ -156,6 +156,9 @@ impl Diagnostic {
 
     /// The same for every occurrence of one rule at one place, in every build.
     pub fn fingerprint(&self) -> u64 {
+        if self.anchor.is_empty() {
+            return content_hash(&format!("{}\n{}", self.rule.id, self.location));
+        }
         content_hash(&format!("{}\n{}", self.rule.id, self.anchor))
     }
 }

@@ -4,4 +4,5 @@
 
 mod records;
 mod samples;
+mod sarif;
 mod terminal;

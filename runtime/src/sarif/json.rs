@@ -1,0 +1,178 @@
+//! Writes JSON from ready-made fragments. Nearly all of a log is keys and punctuation, which a
+//! serializer would escape one by one; that made it more than twice as slow.
+
+use std::fmt::Write;
+use std::iter;
+use std::ops::Range;
+
+use crate::terminal::text;
+
+/// A document being written. Every member ends with a comma, which `close` takes back.
+#[derive(Default)]
+pub(super) struct Json {
+    pub text: String,
+}
+
+impl Json {
+    pub fn len(&self) -> usize {
+        self.text.len()
+    }
+
+    /// Appends a fragment that is JSON already.
+    #[inline]
+    pub fn raw(&mut self, fragment: &str) -> &mut Self {
+        self.text.push_str(fragment);
+        self
+    }
+
+    /// Appends again what was written earlier.
+    pub fn repeat(&mut self, earlier: Range<usize>) -> &mut Self {
+        self.text.extend_from_within(earlier);
+        self
+    }
+
+    /// Ends an object or array with `fragment`.
+    #[inline]
+    pub fn close(&mut self, fragment: &str) -> &mut Self {
+        if self.text.ends_with(',') {
+            self.text.pop();
+        }
+        self.raw(fragment)
+    }
+
+    /// Writes `key` and a number, within the 32 bits that .NET consumers read.
+    #[inline]
+    pub fn number(&mut self, key: &str, number: impl TryInto<i32>) -> &mut Self {
+        self.raw(key).digits(number.try_into().unwrap_or(i32::MAX).unsigned_abs().into());
+        self.raw(",")
+    }
+
+    pub fn digits(&mut self, number: u64) {
+        if number >= 10 {
+            self.digits(number / 10);
+        }
+        self.text.push(char::from(b'0' + (number % 10) as u8));
+    }
+
+    /// Writes `key` and a string.
+    pub fn string(&mut self, key: &str, value: &str) -> &mut Self {
+        self.raw(key).raw("\"").data(value).raw("\",")
+    }
+
+    /// Writes `key` and an array of strings, unless there are none.
+    pub fn strings(&mut self, key: &str, values: impl IntoIterator<Item = impl AsRef<str>>) {
+        let mut values = values.into_iter().peekable();
+        if values.peek().is_some() {
+            self.raw(key).raw("[");
+            values.for_each(|value| _ = self.string("", value.as_ref()));
+            self.close("],");
+        }
+    }
+
+    /// Writes `key` and a message, unless it is empty.
+    pub fn message(&mut self, key: &str, words: &str) -> &mut Self {
+        if words.is_empty() {
+            return self;
+        }
+        self.raw(key).raw(r#"{"text":""#).words_within(words, super::message::MAX_BYTES);
+        self.raw(r#""},"#)
+    }
+
+    /// Continues a string with exactly `value`.
+    pub fn data(&mut self, value: &str) -> &mut Self {
+        self.escaped(value, DATA, |out, character| match character {
+            '"' | '\\' => out.extend(['\\', character]),
+            '\n' => out.push_str(r"\n"),
+            _ if text::is_unsafe(character) => _ = write!(out, r"\u{:04x}", u32::from(character)),
+            _ => out.push(character),
+        })
+    }
+
+    /// Continues a message with `words`, so that they form no placeholder, link or command.
+    pub fn words(&mut self, words: &str) -> &mut Self {
+        self.escaped(words, WORDS, word_character)
+    }
+
+    /// Like `words`, but stops with `…` rather than add more than `room` bytes.
+    pub fn words_within(&mut self, words: &str, room: usize) -> bool {
+        let start = self.len();
+        if words.len() <= room && self.words(words).len() <= start + room {
+            return true;
+        }
+        self.text.truncate(start);
+        for character in words.chars() {
+            let before = self.len();
+            word_character(&mut self.text, character);
+            if self.len() + '…'.len_utf8() > start + room {
+                self.text.truncate(before);
+                break;
+            }
+        }
+        self.raw("…");
+        false
+    }
+
+    /// Copies runs of bytes that lack the flag `special`, and passes the rest to `escape`.
+    #[inline]
+    fn escaped(&mut self, value: &str, special: u8, escape: fn(&mut String, char)) -> &mut Self {
+        let mut rest = value;
+        while let Some(at) = rest.bytes().position(|byte| FLAGS[usize::from(byte)] & special != 0) {
+            self.text.push_str(&rest[..at]);
+            let mut characters = rest[at..].chars();
+            characters.next().into_iter().for_each(|character| escape(&mut self.text, character));
+            rest = characters.as_str();
+        }
+        self.raw(rest)
+    }
+}
+
+fn word_character(out: &mut String, character: char) {
+    match character {
+        '"' | '\\' => out.extend(['\\', character]),
+        '{' | '}' => out.extend([character, character]),
+        '(' if out.ends_with(']') => out.push_str(" ("),
+        _ if text::is_unsafe(character) => {
+            character.escape_default().for_each(|part| word_character(out, part));
+        }
+        _ => out.push(character),
+    }
+}
+
+const DATA: u8 = 1;
+const WORDS: u8 = 2;
+
+/// For each byte, the kinds of string in which it needs a closer look.
+static FLAGS: [u8; 256] = {
+    let (mut flags, mut byte) = ([0; 256], 0);
+    while byte < 256 {
+        flags[byte] = match byte as u8 {
+            ..b' ' | b'"' | b'\\' | 0x7f.. => DATA | WORDS,
+            b'{' | b'}' | b'(' => WORDS,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    flags
+};
+
+/// Spreads a compact document over indented lines.
+pub(super) fn indent(compact: &str) -> String {
+    let mut out = String::with_capacity(compact.len() * 2);
+    let (mut depth, mut in_string, mut escaping, mut previous) = (0, false, false, ' ');
+    for character in compact.chars() {
+        if in_string {
+            (in_string, escaping) = (escaping || character != '"', !escaping && character == '\\');
+        } else {
+            let (opened, closing) = (matches!(previous, '{' | '['), matches!(character, '}' | ']'));
+            depth = depth + usize::from(opened) - usize::from(closing);
+            if opened != closing || previous == ',' {
+                out.extend(iter::once('\n').chain(iter::repeat_n(' ', depth * 2)));
+            } else if previous == ':' {
+                out.push(' ');
+            }
+            (in_string, previous) = (character == '"', character);
+        }
+        out.push(character);
+    }
+    out
+}
