@@ -11,6 +11,8 @@ mod names;
 mod scan;
 mod scrubber;
 mod shapes;
+mod trigrams;
+mod unescape;
 
 use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 

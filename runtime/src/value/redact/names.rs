@@ -1,6 +1,7 @@
 //! Tells secret names from ordinary ones, by whole words.
 
 use super::Redaction;
+use super::trigrams::Trigrams;
 
 /// How sure a name makes it that its value is a secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,36 +68,62 @@ fn built_in(name: &str) -> Option<Secrecy> {
 }
 
 #[rustfmt::skip]
-fn of_word(before: &[u8], word: &[u8]) -> Option<Secrecy> {
-    match word {
-        b"pwd" | b"pw" | b"passphrase" | b"passcode" | b"credential" | b"credentials" | b"creds"
-        | b"authorization" | b"authorisation" | b"cookie" | b"cookies" | b"jwt" | b"bearer"
-        | b"otp" | b"totp" | b"cvv" | b"cvc" | b"ssn" | b"psk" | b"privkey" | b"sessionid"
-        | b"jsessionid" | b"phpsessid" | b"passwords" | b"secrets" => Some(Secrecy::Certain),
-        b"token" | b"tokens" | b"pass" | b"pin" if matches!(
-            before,
-            b"access" | b"refresh" | b"api" | b"auth" | b"session" | b"db" | b"user" | b"card"
-        ) => Some(Secrecy::Certain),
-        b"token" | b"auth" | b"oauth" => Some(Secrecy::Likely),
-        b"tokens" | b"pass" | b"pin" => Some(Secrecy::Possible),
-        b"key" | b"keys" => is_secret_kind_of_key(before).then_some(Secrecy::Certain),
-        _ => {
-            let is_pair = matches!(
-                (before, word),
-                (b"session", b"id") | (b"card", b"number") | (b"credit", b"card")
-                    | (b"seed" | b"recovery" | b"pass", b"phrase") | (b"amz", b"signature")
-                    | (b"pin" | b"recovery", b"code" | b"codes")
-            );
-            // Names such as `PGPASSWORD` and `apikey` are written without a separator.
-            let is_run_together = word.ends_with(b"password") || word.ends_with(b"passwd")
-                || word.ends_with(b"secret")
-                || word.strip_suffix(b"key").is_some_and(is_secret_kind_of_key)
-                || word.strip_suffix(b"token").is_some_and(|kind| {
-                    matches!(kind, b"access" | b"refresh" | b"api" | b"auth" | b"csrf" | b"id")
-                });
-            (is_pair || is_run_together).then_some(Secrecy::Certain)
-        }
+const CERTAIN: &[&str] = &[
+    "authorisation", "authorization", "bearer", "cookie", "cookies", "credential", "credentials",
+    "creds", "cvc", "cvv", "jsessionid", "jwt", "otp", "passcode", "passphrase", "passwords",
+    "phpsessid", "psk", "pw", "pwd", "secrets", "sessionid", "ssn", "totp",
+];
+/// Secret also at the end of a word: `PGPASSWORD`.
+const CERTAIN_ENDS: &[&str] = &["passwd", "password", "secret"];
+const LIKELY: &[&str] = &["auth", "oauth", "token"];
+const POSSIBLE: &[&str] = &["pass", "pin", "tokens"];
+/// Words that are secret only together.
+#[rustfmt::skip]
+const PAIRS: &[(&str, &str)] = &[
+    ("amz", "signature"), ("card", "number"), ("credit", "card"), ("pass", "phrase"),
+    ("pin", "code"), ("recovery", "code"), ("recovery", "codes"), ("recovery", "phrase"),
+    ("seed", "phrase"), ("session", "id"),
+];
+
+/// Adds words of which every secret name of ours holds one.
+pub const fn add_telling_words(trigrams: &mut Trigrams) {
+    trigrams.add_all(CERTAIN);
+    trigrams.add_all(CERTAIN_ENDS);
+    trigrams.add_all(LIKELY);
+    trigrams.add_all(POSSIBLE);
+    trigrams.add(b"key");
+    let mut pairs = PAIRS;
+    while let [(first, _), rest @ ..] = pairs {
+        trigrams.add(first.as_bytes());
+        pairs = rest;
     }
+}
+
+fn of_word(before: &[u8], word: &[u8]) -> Option<Secrecy> {
+    let is_in = |words: &[&str]| words.iter().any(|known| known.as_bytes() == word);
+    // What kind of key or token it is stands in the word before, or in the same: `apikey`.
+    let kind_of =
+        |end: &[u8]| word.strip_suffix(end).map(|it| if it.is_empty() { before } else { it });
+    let is_certain = CERTAIN_ENDS.iter().any(|end| word.ends_with(end.as_bytes()))
+        || is_in(CERTAIN)
+        || PAIRS.iter().any(|pair| (pair.0.as_bytes(), pair.1.as_bytes()) == (before, word))
+        || kind_of(b"key").or_else(|| kind_of(b"keys")).is_some_and(is_secret_kind_of_key)
+        || kind_of(b"token").is_some_and(is_secret_kind_of_token)
+        || is_in(POSSIBLE) && is_secret_kind_of_token(before);
+    match () {
+        () if is_certain => Some(Secrecy::Certain),
+        () if is_in(LIKELY) => Some(Secrecy::Likely),
+        () => is_in(POSSIBLE).then_some(Secrecy::Possible),
+    }
+}
+
+#[rustfmt::skip]
+fn is_secret_kind_of_token(word: &[u8]) -> bool {
+    matches!(
+        word,
+        b"access" | b"api" | b"auth" | b"card" | b"csrf" | b"db" | b"id" | b"refresh" | b"session"
+            | b"user"
+    )
 }
 
 #[rustfmt::skip]

@@ -1,41 +1,60 @@
 //! Finds the secrets in `Debug` text, JSON, settings and messages, in one pass.
 
+use std::cell::Cell;
+
 use super::extent::{
     Until, after_quote, byte, is_boundary, is_word, skip, skip_blank, string, value_end,
 };
 use super::harmless::{is_harmless, is_lexeme, is_prose, looks_random};
-use super::names::Secrecy;
+use super::names::{self, Lower, Secrecy};
+use super::trigrams::Trigrams;
 use super::{CUT, Redaction, Span, shapes};
 
 /// A quoted key with spaces in it is at most this long.
 const KEY_BYTES: usize = 64;
 
+static TELLING: Trigrams = {
+    let mut trigrams = Trigrams::EMPTY;
+    names::add_telling_words(&mut trigrams);
+    shapes::add_telling_words(&mut trigrams);
+    trigrams
+};
+
 /// The secrets in `text`, in order.
 pub fn secrets(text: &str, redaction: &Redaction) -> Vec<Span> {
-    let mut scan = Scan { text, redaction, parentheses: 0, judged: 0 };
-    let (mut found, mut at, mut before) = (Vec::new(), 0, 0..0);
-    while at < text.len() {
-        let next = byte(text, at);
-        if !is_name(text, at) {
-            match next {
-                b'(' | b'[' | b'{' => {
-                    scan.parentheses = scan.parentheses << 1 | u64::from(next == b'(');
-                }
-                b')' | b']' | b'}' => scan.parentheses >>= 1,
-                b'\\' if matches!(byte(text, at + 1), b'n' | b'r' | b't') => at += 1,
-                b'%' if text[at..].starts_with("%26") || text[at..].starts_with("%3F") => at += 2,
-                _ => {}
-            }
-            at = text.ceil_char_boundary(at + 1);
-            continue;
-        }
-        let word = at..name_end(text, at);
-        let secret = shapes::find(text, &word).or_else(|| scan.named(&before, &word));
-        at = secret.as_ref().map_or(word.end, |secret| secret.end.max(word.end));
+    let mut scan = Scan { text, redaction, brackets: Cell::new((0, 0)), judged: 0 };
+    let (mut found, mut at) = (Vec::new(), 0);
+    while let Some(word) = next_word(text, at, redaction) {
+        let secret = shapes::find(text, &word).or_else(|| scan.named(&word));
+        at = secret.as_ref().map_or(word.end, |secret| secret.end).max(word.end).max(at + 1);
         found.extend(secret);
-        before = word;
     }
     found
+}
+
+/// The next name that may be secret, or may introduce a secret. Before `://` it can be empty.
+fn next_word(text: &str, from: usize, redaction: &Redaction) -> Option<Span> {
+    let from = text.ceil_char_boundary(from);
+    let hit = if redaction.secret.is_empty() {
+        text.floor_char_boundary(TELLING.find(text.as_bytes(), from)?)
+    } else {
+        let begins = |at| is_name(text, at) || text[at..].starts_with("://");
+        (from..text.len()).find(|&at| text.is_char_boundary(at) && begins(at))?
+    };
+    let mut start = name_start(text, from, hit);
+    let end = name_end(text, hit);
+    // The letters of an escape are not part of the name: `\npassword`, `%26token`.
+    start += match &text.as_bytes()[start.saturating_sub(1)..end] {
+        [b'\\', b'n' | b'r' | b't', ..] => 1,
+        [b'%', b'2', b'0' | b'6', ..] | [b'%', b'3', b'F', ..] => 2,
+        _ => 0,
+    };
+    Some(start..end)
+}
+
+fn name_start(text: &str, floor: usize, inside: usize) -> usize {
+    let outside = text[floor..inside].char_indices().rfind(|&(at, _)| !is_name(text, floor + at));
+    outside.map_or(floor, |(at, sign)| floor + at + sign.len_utf8())
 }
 
 fn is_name(text: &str, at: usize) -> bool {
@@ -53,20 +72,21 @@ fn name_end(text: &str, start: usize) -> usize {
 struct Scan<'a> {
     text: &'a str,
     redaction: &'a Redaction,
-    /// A bit for each open bracket, innermost lowest, set for a parenthesis.
-    parentheses: u64,
+    /// A position, and a bit for each bracket that is open there, set for a parenthesis.
+    brackets: Cell<(usize, u64)>,
     /// Values before here were read and found harmless. Reading them again would be quadratic.
     judged: usize,
 }
 
 impl Scan<'_> {
     /// The value that `word` names, if it is a secret.
-    fn named(&mut self, before: &Span, word: &Span) -> Option<Span> {
+    fn named(&mut self, word: &Span) -> Option<Span> {
         let text = self.text;
         let mut name = word.clone();
-        let is_joined = before.end + 1 == word.start && b" .".contains(&byte(text, before.end));
-        if is_joined && text[word.clone()].eq_ignore_ascii_case("key") {
-            name.start = before.start;
+        if text[word.clone()].eq_ignore_ascii_case("key")
+            && text[..word.start].ends_with([' ', '.'])
+        {
+            name.start = name_start(text, 0, word.start - 1);
         }
         let secrecy = self.redaction.secrecy(&text[name.clone()])?;
         if secrecy < Secrecy::Certain && word.start < self.judged {
@@ -134,7 +154,7 @@ impl Scan<'_> {
             b'=' => skip_blank(text, skip(text, sign, |byte| byte == b'=' || byte == b'>')),
             b',' => {
                 let opener = text[..name.start - 1].trim_end_matches('\\').bytes().next_back();
-                let is_next = is_flag || self.parentheses & 1 == 1 && sign == after;
+                let is_next = is_flag || sign == after && self.is_in_parentheses(name.start);
                 match self.value_field(next) {
                     _ if is_next => next,
                     Some(start) => start,
@@ -151,6 +171,18 @@ impl Scan<'_> {
         let is_next_flag = is_flag
             && after_quote(text, start).is_some_and(|content| text[content..].starts_with("--"));
         (!is_next_flag).then(|| self.until(start, Until::Comma))
+    }
+
+    fn is_in_parentheses(&self, at: usize) -> bool {
+        let (from, open) = self.brackets.get();
+        let open =
+            self.text.as_bytes()[from.min(at)..at].iter().fold(open, |open, sign| match sign {
+                b'(' | b'[' | b'{' => open << 1 | u64::from(*sign == b'('),
+                b')' | b']' | b'}' => open >> 1,
+                _ => open,
+            });
+        self.brackets.set((at, open));
+        open & 1 == 1
     }
 
     /// Where the value starts, if a field called `value` stands at `at`.
@@ -192,8 +224,8 @@ impl Scan<'_> {
         }
         let first = &text[start..skip(text, start, is_word)];
         let has_scheme = ["Basic", "Bearer", "Digest", "Token"].contains(&first);
-        let key = text[name.clone()].to_ascii_lowercase();
-        let is_header = (key.ends_with("cookie") || key.ends_with("authorization"))
+        let key = Lower::new(&text[name.clone()]);
+        let is_header = (key.get().ends_with(b"cookie") || key.get().ends_with(b"authorization"))
             && !first.is_empty()
             && !matches!(first, "Some" | "None" | "true" | "false");
         let lead = text[..name.start].trim_end_matches(' ');

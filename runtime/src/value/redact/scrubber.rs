@@ -138,10 +138,11 @@ impl<'a> Scrubber<'a> {
     }
 
     /// Rewrites every text that was taken.
-    pub fn finish(self) {
+    pub fn finish(mut self) {
         let echoes = self.hidden.index();
         for Text { text, mut secrets, literals, form } in self.texts {
-            secrets.extend(literals.into_iter().filter(|at| echoes.is_whole(&text[at.clone()])));
+            secrets
+                .extend(literals.into_iter().filter(|at| echoes.is_short_value(&text[at.clone()])));
             echoes.find(text, &mut secrets);
             if !secrets.is_empty() {
                 *text = hide(text, secrets, &form);

@@ -3,6 +3,7 @@
 use super::extent::{after_quote, byte, escaped_blank, is_word, skip};
 use super::harmless::{is_prose, looks_random};
 use super::names::Secrecy;
+use super::trigrams::Trigrams;
 use super::{CUT, Span};
 
 /// How the keys of well-known services begin. `eyJ` begins a JSON web token.
@@ -27,6 +28,12 @@ const KEY_PREFIXES: [&str; 16] = [
 /// Issued keys, and tokens that stand as a URL's user, are at least this long.
 const KEY_BYTES: usize = 20;
 
+/// Adds words of which every secret of a known shape holds one.
+pub const fn add_telling_words(trigrams: &mut Trigrams) {
+    trigrams.add_all(&KEY_PREFIXES);
+    trigrams.add_all(&["://", "Basic", "Bearer", "BEGIN"]);
+}
+
 /// The secret that `word` is or introduces.
 pub fn find(text: &str, word: &Span) -> Option<Span> {
     let name = &text[word.clone()];
@@ -49,12 +56,12 @@ pub fn find(text: &str, word: &Span) -> Option<Span> {
 
 fn issued_key(text: &str, word: &Span) -> Option<Span> {
     let name = &text[word.clone()];
-    if name.len() < 8 || !KEY_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
+    let is_long = name.len() >= KEY_BYTES || name.len() >= 8 && text[word.end..].starts_with(CUT);
+    if !is_long || !KEY_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
         return None;
     }
-    let is_long = name.len() >= KEY_BYTES || text[word.end..].starts_with(CUT);
     let is_mixed = looks_random(name) || name.contains(|c: char| c.is_ascii_uppercase());
-    (is_long && is_mixed).then(|| token(text, word.start))
+    is_mixed.then(|| token(text, word.start))
 }
 
 /// The run of characters that HTTP allows in a token, with the mark of a cut.
