@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::{slice, vec};
 
-use super::{Diagnostic, Level, registry};
+use super::{Diagnostic, Level, duplicate_of};
 
 /// The findings of a [`Collector`](super::Collector), in order. It derefs to a slice.
 #[derive(Clone, Debug, Default)]
@@ -52,7 +52,7 @@ impl Findings {
 
     #[track_caller]
     fn first_of(&self, id: &str) -> Option<&Diagnostic> {
-        if let Some(duplicate) = registry::duplicate_of(id) {
+        if let Some(duplicate) = duplicate_of(id) {
             panic!("{duplicate}");
         }
         self.iter().find(|finding| finding.rule.id == id && finding.suppression.is_none())

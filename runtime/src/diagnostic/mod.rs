@@ -17,6 +17,7 @@ pub use collector::{Collector, collect, collect_async};
 pub use emit::Draft;
 pub use findings::Findings;
 pub use model::{AlsoFailed, Diagnostic, Edge, Explanation, Graph, Node, Note, RecentCall, Step};
+pub(crate) use registry::duplicate_of;
 pub use registry::{DuplicateRule, rules};
 pub use rule::{Level, Rule};
 pub(crate) use scrub::scrub;

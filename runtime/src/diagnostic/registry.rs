@@ -32,7 +32,7 @@ impl fmt::Display for DuplicateRule {
 impl Error for DuplicateRule {}
 
 /// The clash over `id`, if there is one.
-pub(super) fn duplicate_of(id: &str) -> Option<&'static DuplicateRule> {
+pub(crate) fn duplicate_of(id: &str) -> Option<&'static DuplicateRule> {
     REGISTRY.duplicates.iter().find(|duplicate| duplicate.id == id)
 }
 

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::OnceLock;
 
-use super::{Collector, Diagnostic, Note, registry, scrub, sink};
+use super::{Collector, Diagnostic, Note, duplicate_of, scrub, sink};
 use crate::value::redact::Redaction;
 
 static OUTPUT: OnceLock<fn(&Diagnostic)> = OnceLock::new();
@@ -24,7 +24,7 @@ thread_local! {
 /// the installed output and the sinks.
 pub(crate) fn submit(mut finding: Diagnostic) {
     super::remap::remap(&mut finding);
-    if let Some(duplicate) = registry::duplicate_of(&finding.rule.id) {
+    if let Some(duplicate) = duplicate_of(&finding.rule.id) {
         finding.notes.push(Note { text: duplicate.to_string(), children: Vec::new() });
     }
     let collector = Collector::current();

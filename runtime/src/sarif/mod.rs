@@ -8,6 +8,7 @@
 //! assert!(json.contains(r#""occurrenceCount":2"#));
 //! ```
 
+mod collected;
 mod flows;
 mod json;
 mod limits;

@@ -4,7 +4,9 @@ use std::panic::catch_unwind;
 use std::sync::Barrier;
 use std::thread;
 
-use diagnose::{Collector, Findings, Level, Redaction, Verbosity, collect, collect_async};
+use diagnose::{
+    Collector, Findings, Level, Location, Redaction, Verbosity, collect, collect_async,
+};
 use tokio::task::yield_now;
 
 diagnose::rule!(SAID(text: &str) { level: warning, message: "{text}" });
@@ -94,4 +96,25 @@ fn settings_apply_to_one_collector() {
     assert_eq!((findings[0].level, findings.left_out()), (Level::Error, 2));
     assert!(collector.take().is_empty());
     assert_eq!(messages(&collect(|| say("iban=DE02"))), ["iban=DE02"]);
+}
+
+#[test]
+fn a_collector_writes_sarif_as_its_own_tool() {
+    let collector = Collector::new().tool("importer", "1.4.0").limit(2);
+    collector.run(|| {
+        for row in 1..=3 {
+            SAID.finding("bad row").at(Location::new("data/orders.csv", row)).emit();
+        }
+    });
+    let findings = collector.take();
+    let compact = findings.to_sarif().unwrap();
+    let log: serde_json::Value = serde_json::from_str(&compact).unwrap();
+    let (driver, results) = (&log["runs"][0]["tool"]["driver"], &log["runs"][0]["results"]);
+    assert_eq!([&driver["name"], &driver["version"]], ["importer", "1.4.0"]);
+    assert_eq!([&results[1]["ruleId"], &results[1]["level"]], ["said", "warning"]);
+    assert_eq!(results[1]["locations"][0]["physicalLocation"]["region"]["startLine"], 2);
+    assert!(compact.contains("past the collector's limit: 1"), "{compact}");
+    let pretty = findings.sarif_log().unwrap().pretty(true).to_string(&findings);
+    assert!(pretty.lines().count() > 20);
+    assert_eq!(pretty.parse::<serde_json::Value>().unwrap(), log);
 }
