@@ -11,10 +11,11 @@
 #![warn(missing_docs)]
 
 mod list;
+mod output;
 mod report;
+mod runner;
 mod workspace;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -29,7 +30,7 @@ pub fn main() -> ExitCode {
         Task::List(options) => list::run(&options),
     };
     outcome.unwrap_or_else(|error| {
-        let _ = writeln!(anstream::stderr(), "error: {error:#}");
+        output::say("error", format_args!("{error:#}"));
         ExitCode::from(TOOL_FAILED)
     })
 }

@@ -18,11 +18,13 @@
 mod line;
 mod process;
 mod reader;
+mod source;
 mod stored;
 mod writer;
 
 pub use process::Process;
 pub use reader::{Body, Error, Occurrence, Reader, Record};
+pub use source::add_source;
 pub use writer::Writer;
 
 use crate::location::Location;

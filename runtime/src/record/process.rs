@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::stored::is_default;
 
+const DOC_TEST_MARKER: &str = "diagnose: doc test in process ";
+
 /// What lets the tool match a process with a test runner's output. It holds no arguments and no
 /// folders, which could be secret.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,7 +31,8 @@ pub struct Process {
 }
 
 impl Process {
-    pub(super) fn current() -> Self {
+    /// The calling process.
+    pub fn current() -> Self {
         let variable = |name| env::var(name).ok();
         Self {
             id: process::id(),
@@ -43,6 +46,17 @@ impl Process {
     /// Whether rustdoc built it from an example in a doc comment.
     pub fn is_doc_test(&self) -> bool {
         self.program.strip_suffix(".exe").unwrap_or(&self.program) == "rust_out"
+    }
+
+    /// The line that a doc test prints in a build of the tool. Rustdoc shows it with the test's
+    /// name if the test fails, and nothing else relates that name to a process.
+    pub fn doc_test_marker(&self) -> String {
+        format!("{DOC_TEST_MARKER}{}", self.id)
+    }
+
+    /// The process id in a [`doc_test_marker`](Self::doc_test_marker).
+    pub fn id_in_doc_test_marker(line: &str) -> Option<u32> {
+        line.strip_prefix(DOC_TEST_MARKER)?.parse().ok()
     }
 }
 

@@ -1,25 +1,139 @@
 //! `report`: run cargo, merge the records, write the outputs.
 
+mod baseline;
+mod checkout;
 mod findings;
+mod markdown;
+mod merge;
+mod outputs;
 
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
+use diagnose::Level;
 
-pub use findings::Run;
+pub use checkout::Checkout;
+pub use findings::{Finding, Guard, Run};
 
+use crate::output::{counted, say};
+use crate::runner::{Cargo, Finished};
 use crate::workspace::Workspace;
+use baseline::Baseline;
 
 /// The flags of `report`.
 #[derive(clap::Args)]
 pub struct Options {
+    /// Where to write SARIF [default: target/diagnose/report.sarif]
+    #[arg(long, value_name = "FILE")]
+    pub sarif: Option<PathBuf>,
+    /// Where to write a summary for a job page [default: target/diagnose/report.md]
+    #[arg(long, value_name = "FILE")]
+    pub markdown: Option<PathBuf>,
+    /// Also report errors of annotated functions that were thrown away
+    #[arg(long)]
+    pub swallowed: bool,
+    /// Also report guards that no process evaluated
+    #[arg(long)]
+    pub unreached: bool,
+    /// Mark findings as new or unchanged against the SARIF of an earlier run
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Fail on findings of this level or above; with a baseline, only on new ones
+    #[arg(long, value_name = "LEVEL")]
+    pub deny: Option<Threshold>,
+    /// Leave suppressed findings out of SARIF, as GitHub needs [default: in GitHub Actions]
+    #[arg(long)]
+    pub omit_suppressed: bool,
+    /// Run nothing, and merge the records in these folders
+    #[arg(long, value_name = "DIR", num_args = 1.., conflicts_with = "cargo")]
+    pub from: Vec<PathBuf>,
     /// The cargo command [default: test]
     #[arg(last = true, value_name = "CARGO ARGS")]
     pub cargo: Vec<String>,
 }
 
+/// A level on the command line.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Threshold {
+    Note,
+    #[value(alias = "warnings")]
+    Warning,
+    Error,
+}
+
 /// Runs the whole task.
-pub fn run(_: &Options) -> Result<ExitCode> {
-    Workspace::find()?;
-    bail!("`report` is not built yet")
+pub fn run(options: &Options) -> Result<ExitCode> {
+    // A wrong baseline should not cost a whole test run.
+    let baseline = options.baseline.as_deref().map(Baseline::read).transpose()?;
+    let workspace = Workspace::find(&options.cargo);
+    if !options.from.is_empty() {
+        // Records can be read on a machine that has no checkout.
+        let checkout = Checkout::new(workspace.ok().as_ref())?;
+        let run = merge::merge(&options.from, &checkout, options.unreached)?;
+        return conclude(run, baseline.as_ref(), &checkout, options);
+    }
+
+    let workspace = workspace?;
+    let checkout = Checkout::new(Some(&workspace))?;
+    let mut cargo = Cargo::new(&workspace, &options.cargo);
+    if options.swallowed {
+        cargo.command.env("DIAGNOSE_SWALLOWED", "1");
+    }
+    let (finished, records) = record(cargo, &workspace.output)?;
+    let Some(records) = records else { return Ok(finished.exit_code()) };
+    let run = merge::merge(&[records], &checkout, options.unreached)?;
+    let verdict = conclude(run, baseline.as_ref(), &checkout, options)?;
+    Ok(if finished.status.success() { verdict } else { finished.exit_code() })
+}
+
+/// Runs cargo, and returns the folder of its records unless the build failed. They replace the
+/// records of the run before, in `output`.
+pub fn record(cargo: Cargo, output: &Path) -> Result<(Finished, Option<PathBuf>)> {
+    let fresh = fs::create_dir_all(output)
+        .and_then(|()| tempfile::Builder::new().prefix("records-").tempdir_in(output))
+        .with_context(|| format!("cannot write to {}", output.display()))?;
+    let finished = cargo.run(fresh.path())?;
+    if let Some(error) = &finished.transcript.build_error
+        && fs::read_dir(&fresh)?.next().is_none()
+    {
+        let cause = error.split_once(": ").map_or(&**error, |(_, cause)| cause);
+        say("error", format_args!("the build failed, so no report was written: {cause}"));
+        return Ok((finished, None));
+    }
+    let (fresh, kept) = (fresh.keep(), output.join("records"));
+    let _ = fs::remove_dir_all(&kept);
+    Ok((finished, Some(fs::rename(&fresh, &kept).map_or(fresh, |()| kept))))
+}
+
+/// Compares with the baseline, prints, writes the files, and applies `--deny`.
+pub fn conclude(
+    mut run: Run,
+    baseline: Option<&Baseline>,
+    checkout: &Checkout,
+    options: &Options,
+) -> Result<ExitCode> {
+    if let Some(baseline) = baseline {
+        baseline.mark(&mut run.findings);
+    }
+    run.sort();
+    outputs::print(&run);
+    outputs::write(&mut run, checkout, options)?;
+
+    let least = options.deny.map(|threshold| match threshold {
+        Threshold::Note => Level::Note,
+        Threshold::Warning => Level::Warning,
+        Threshold::Error => Level::Error,
+    });
+    let denied = run.active().filter(|finding| finding.new != Some(false));
+    let denied =
+        denied.filter(|it| least.is_some_and(|least| it.diagnostic.level >= least)).count();
+    if let Some(least) = least.filter(|_| denied > 0) {
+        let noun = if baseline.is_some() { "new finding" } else { "finding" };
+        say("error", format_args!("`--deny {least}` fails on {}", counted(denied, noun)));
+        return Ok(ExitCode::FAILURE);
+    }
+    anyhow::ensure!(!run.incomplete, "some records could not be read; see the warnings above");
+    Ok(ExitCode::SUCCESS)
 }

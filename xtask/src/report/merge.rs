@@ -1,0 +1,252 @@
+//! Merges record files into one finding for each rule and site.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use diagnose::record::{Body, Coverage, Error, Occurrence, Reader, Record};
+use diagnose::{Diagnostic, Level, Note, Rule};
+use walkdir::WalkDir;
+
+use super::{Checkout, Finding, Guard, Run};
+use crate::output::counted;
+use crate::runner::outcome::{self, Outcome};
+
+/// A finding names no more tests.
+const MAX_TESTS: usize = 1_000;
+
+/// Reads every file in or below `sources`. Memory follows the distinct findings, not the records.
+pub fn merge(sources: &[PathBuf], checkout: &Checkout, unreached: bool) -> Result<Run> {
+    let mut merge = Merge::default();
+    let files = files(sources)?;
+    files.iter().for_each(|file| merge.file(file));
+    merge.run.incomplete |= merge.foreign > 0 && merge.foreign == files.len();
+
+    let Merge { sites, guards, mut run, .. } = merge;
+    let lost = sites.values().filter(|site| site.shown.is_none() && site.count > 0).count();
+    if lost > 0 {
+        run.warnings
+            .push(format!("the records count {} that they do not hold", counted(lost, "finding")));
+    }
+    let mut diagnostics: Vec<_> = sites.into_values().filter_map(Site::finish).collect();
+    let mut guards: Vec<_> = guards.into_values().collect();
+    guards.sort_by_cached_key(|it| {
+        (it.location.file.clone(), it.location.line, it.location.column, it.id)
+    });
+    if unreached {
+        diagnostics.extend(guards.iter().filter(|guard| !guard.evaluated).map(unreached_finding));
+    }
+    run.findings =
+        diagnostics.into_iter().map(|diagnostic| Finding { diagnostic, new: None }).collect();
+    run.guards = Vec::from_iter(guards.into_iter().map(|it| {
+        let Coverage { text, kind, function, location, evaluated, failed, .. } = it;
+        Guard { text, kind, function, location, evaluated, failed }
+    }));
+    checkout.place(&mut run);
+    run.sort();
+    Ok(run)
+}
+
+/// Each file once, in an order that does not depend on the order of `sources`.
+fn files(sources: &[PathBuf]) -> Result<BTreeSet<PathBuf>> {
+    let mut files = BTreeSet::new();
+    for source in sources {
+        let context = || format!("cannot read records from {}", source.display());
+        let walk = WalkDir::new(source.canonicalize().with_context(context)?).follow_links(true);
+        let is_cache = |path: &Path| path.join("CACHEDIR.TAG").exists();
+        let walk = walk
+            .into_iter()
+            .filter_entry(|it| it.depth() == 0 || !it.file_type().is_dir() || !is_cache(it.path()));
+        for entry in walk {
+            let entry = entry.with_context(context)?;
+            let is_outcome = entry.path().extension().is_some_and(|it| it == outcome::EXTENSION);
+            if entry.file_type().is_file() && !is_outcome {
+                files.insert(entry.into_path());
+            }
+        }
+    }
+    Ok(files)
+}
+
+#[derive(Default)]
+struct Merge {
+    sites: HashMap<u64, Site>,
+    guards: HashMap<u64, Coverage>,
+    /// Most processes say the same of most guards, which then needs no parsing.
+    guard_records: HashSet<Box<[u8]>>,
+    /// The number of the file that is being read.
+    file: usize,
+    foreign: usize,
+    run: Run,
+}
+
+impl Merge {
+    fn file(&mut self, path: &Path) {
+        self.file += 1;
+        let mut reader = match Reader::open(path) {
+            Ok(reader) => reader,
+            Err(error) => {
+                self.foreign += usize::from(matches!(error, Error::Foreign));
+                self.run.incomplete |= matches!(error, Error::Newer(_) | Error::Io(_));
+                return self.warn(path, error);
+            }
+        };
+        let outcome = Outcome::of(path).unwrap_or_else(|error| {
+            let path = path.with_extension(outcome::EXTENSION);
+            self.warn(&path, format_args!("test outcomes are unknown: {error}"));
+            Outcome::default()
+        });
+        let (mut first_error, mut errors) = (None, 0);
+        while let Some(record) = reader.read().transpose() {
+            if let Err(error) = record.and_then(|record| self.record(record, &outcome)) {
+                if let Error::Io(_) = error {
+                    self.run.incomplete = true;
+                    return self.warn(path, error);
+                }
+                first_error.get_or_insert(error);
+                errors += 1;
+            }
+        }
+        if let Some(error) = first_error {
+            let skipped = counted(errors, "line");
+            self.warn(path, format_args!("{error}; skipped {skipped} and read the rest"));
+        }
+    }
+
+    fn record(&mut self, record: Record<'_>, outcome: &Outcome) -> Result<(), Error> {
+        let (occurrence, body) = match record {
+            Record::Finding(occurrence, body) => (occurrence, Some(body)),
+            Record::Repeats(occurrence) => (occurrence, None),
+            Record::Candidate(it, body, _)
+                if outcome.is_fatal(it.fingerprint, it.thread.as_deref()) =>
+            {
+                (it, Some(body))
+            }
+            Record::Guard(body) => return self.guard(&body),
+            _ => return Ok(()),
+        };
+        let site = self.sites.entry(occurrence.fingerprint).or_default();
+        site.add(&occurrence, body.as_ref(), outcome, self.file)
+    }
+
+    fn guard(&mut self, body: &Body<'_, Coverage>) -> Result<(), Error> {
+        if !self.guard_records.contains(body.bytes()) {
+            let guard = body.parse()?;
+            let (evaluated, failed) = (guard.evaluated || guard.failed, guard.failed);
+            let known = self.guards.entry(guard.id).or_insert(guard);
+            (known.evaluated, known.failed) = (known.evaluated | evaluated, known.failed | failed);
+            self.guard_records.insert(body.bytes().into());
+        }
+        Ok(())
+    }
+
+    /// Names the file without its folders, which would put this machine's paths in the report.
+    fn warn(&mut self, path: &Path, text: impl Display) {
+        let name = path.file_name().unwrap_or_default();
+        self.run.warnings.push(format!("{}: {text}", name.display()));
+    }
+}
+
+#[derive(Default)]
+struct Site {
+    shown: Option<Shown>,
+    count: u64,
+    /// How many of the occurrences were errors in tests that passed.
+    expected: u64,
+    /// The highest level among occurrences that were only counted.
+    counted_level: Option<Level>,
+    tests: BTreeSet<String>,
+}
+
+/// The occurrence that stands for a site.
+struct Shown {
+    diagnostic: Diagnostic,
+    test: Option<String>,
+    bytes: Box<[u8]>,
+    /// The last file whose first such occurrence was compared with this one.
+    compared_in: usize,
+}
+
+impl Site {
+    fn add(
+        &mut self,
+        occurrence: &Occurrence<'_>,
+        body: Option<&Body<'_, Diagnostic>>,
+        outcome: &Outcome,
+        file: usize,
+    ) -> Result<(), Error> {
+        let (test, passed) = outcome.verdict(occurrence.fingerprint, occurrence.thread.as_deref());
+        let expected = passed && occurrence.level == Level::Error;
+        let level = if expected { Level::Note } else { occurrence.level };
+        match body {
+            Some(body) => self.offer(body, (occurrence.suppressed, Reverse(level), test), file)?,
+            None => self.counted_level = self.counted_level.max(Some(level)),
+        }
+        let count = occurrence.count.max(1);
+        self.count = self.count.saturating_add(count);
+        self.expected = self.expected.saturating_add(if expected { count } else { 0 });
+        if let Some(test) = test.filter(|test| !self.tests.contains(*test)) {
+            self.tests.insert(test.to_owned());
+            if self.tests.len() > MAX_TESTS {
+                self.tests.pop_last();
+            }
+        }
+        Ok(())
+    }
+
+    /// Keeps the most severe occurrence. Among equals, the first of each process competes by its
+    /// text, so that the choice depends neither on file names nor on which test ran first.
+    fn offer(
+        &mut self,
+        body: &Body<'_, Diagnostic>,
+        rank: (bool, Reverse<Level>, Option<&str>),
+        file: usize,
+    ) -> Result<(), Error> {
+        if let Some(Shown { diagnostic, test, bytes, compared_in }) = &mut self.shown {
+            let held =
+                (diagnostic.suppression.is_some(), Reverse(diagnostic.level), test.as_deref());
+            let competes = rank == held && std::mem::replace(compared_in, file) != file;
+            if !(rank < held || competes && body.bytes() < &**bytes) {
+                return Ok(());
+            }
+        }
+        let mut diagnostic = body.parse()?;
+        diagnostic.level = rank.1.0;
+        let (test, bytes) = (rank.2.map(str::to_owned), body.bytes().into());
+        self.shown = Some(Shown { diagnostic, test, bytes, compared_in: file });
+        Ok(())
+    }
+
+    fn finish(mut self) -> Option<Diagnostic> {
+        let Shown { mut diagnostic, test, .. } = self.shown?;
+        let mut note = |text: String| diagnostic.notes.push(Note { text, children: Vec::new() });
+        if self.expected == self.count {
+            note("only tests that passed met this".into());
+        } else if self.expected > 0 {
+            note(format!(
+                "{} of {} occurrences were in tests that passed",
+                self.expected, self.count
+            ));
+        }
+        if let Some(level) = self.counted_level.filter(|level| *level > diagnostic.level) {
+            note(format!(
+                "the values are from another occurrence: those at level {level} were only counted"
+            ));
+            diagnostic.level = level;
+        }
+        self.tests.extend(diagnostic.tests.drain(..));
+        self.tests.retain(|other| Some(other) != test.as_ref());
+        diagnostic.tests = test.into_iter().chain(self.tests).collect();
+        diagnostic.count = self.count;
+        Some(diagnostic)
+    }
+}
+
+fn unreached_finding(Coverage { id, text, kind, function, location, .. }: &Coverage) -> Diagnostic {
+    let message = format!("`{kind}({text})` of `{function}` never ran");
+    let mut finding = Diagnostic::new(Rule::GUARD_UNREACHED, message, location.clone());
+    finding.anchor = format!("{id:016x}");
+    finding
+}

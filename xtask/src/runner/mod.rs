@@ -1,0 +1,125 @@
+//! Runs a cargo command, and learns from its output which tests passed.
+
+mod libtest;
+mod nextest;
+pub mod outcome;
+mod relay;
+pub mod transcript;
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::process::{Command, ExitCode, ExitStatus};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use signal_hook::consts::SIGINT;
+
+use crate::workspace::Workspace;
+use transcript::Transcript;
+
+/// A cargo command that has yet to run.
+pub struct Cargo {
+    /// Callers may add to its environment.
+    pub command: Command,
+    kind: Kind,
+    /// The user asked for less output than the tool needs, so the tool hides the rest.
+    quiet: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Run,
+    Nextest,
+    /// `test`, or an alias or subcommand that may run tests.
+    Other,
+}
+
+/// A cargo command that has ended.
+pub struct Finished {
+    /// How it ended.
+    pub status: ExitStatus,
+    /// What its output said.
+    pub transcript: Transcript,
+}
+
+impl Cargo {
+    /// `cargo ARGUMENTS` as a build of the tool. Without a subcommand it is `cargo test`.
+    pub fn new(workspace: &Workspace, arguments: &[String]) -> Self {
+        let mut arguments = arguments.to_vec();
+        let start = usize::from(arguments.first().is_some_and(|first| first.starts_with('+')));
+        let known =
+            |word: &String| ["test", "t", "bench", "run", "r", "nextest"].contains(&&**word);
+        let at = arguments.iter().take_while(|word| *word != "--").position(known);
+        let at = at.unwrap_or_else(|| {
+            if arguments.get(start).is_none_or(|word| word.starts_with('-')) {
+                arguments.insert(start, "test".into());
+            }
+            start
+        });
+        let (kind, is_test) = match arguments[at].as_str() {
+            "run" | "r" => (Kind::Run, false),
+            "nextest" => (Kind::Nextest, false),
+            other => (Kind::Other, matches!(other, "test" | "t")),
+        };
+        let quiet = is_test && remove_quiet(&mut arguments);
+        let mut command = workspace.cargo(&arguments);
+        if is_test {
+            command.env("CARGO_TERM_QUIET", "false");
+        }
+        if io::stderr().is_terminal()
+            && ["CARGO_TERM_COLOR", "NO_COLOR"].map(env::var_os) == [None, None]
+        {
+            command.env("CARGO_TERM_COLOR", "always");
+        }
+        Self { command, kind, quiet }
+    }
+
+    /// Runs it, with its output passed on. Its processes write to the folder `records`, where each
+    /// file then gets the outcome of its tests.
+    pub fn run(mut self, records: &Path) -> Result<Finished> {
+        fs::create_dir_all(records)?;
+        // One pipe keeps cargo's `Running` lines in order with the results that follow them.
+        let (output, input) = io::pipe()?;
+        if self.kind == Kind::Other {
+            self.command.stdout(input.try_clone()?);
+        }
+        // Ctrl-C ends a server or a hanging test, and the tool goes on to report on it.
+        let ended = Arc::new(AtomicBool::new(false));
+        signal_hook::flag::register_conditional_default(SIGINT, Arc::clone(&ended))?;
+        let child = self.command.env("DIAGNOSE_DIR", records).stderr(input).spawn();
+        drop(self.command);
+
+        let mut transcript = Transcript::new(self.kind == Kind::Nextest);
+        let status =
+            child.and_then(|child| relay::relay(child, output, &mut transcript, self.quiet));
+        ended.store(true, Ordering::SeqCst);
+        let status = status.context("cannot run cargo")?;
+        transcript.finish(status.success());
+        outcome::write_all(records, &transcript)?;
+        Ok(Finished { status, transcript })
+    }
+}
+
+impl Finished {
+    /// The status as a shell would give it.
+    pub fn exit_code(&self) -> ExitCode {
+        let signal = cfg_select! {
+            unix => std::os::unix::process::ExitStatusExt::signal(&self.status),
+            _ => None::<i32>,
+        };
+        let code = self.status.code().or(signal.map(|signal| 128 + signal));
+        code.and_then(|code| u8::try_from(code).ok()).unwrap_or(1).into()
+    }
+}
+
+/// Terse output names neither the test binaries nor the tests that passed.
+fn remove_quiet(arguments: &mut Vec<String>) -> bool {
+    let before = arguments.len();
+    if let Some(at) = arguments.windows(2).position(|pair| pair == ["--format", "terse"]) {
+        arguments.drain(at..at + 2);
+    }
+    arguments.retain(|word| !["-q", "--quiet", "--format=terse"].contains(&&**word));
+    arguments.len() < before
+}

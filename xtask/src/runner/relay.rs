@@ -1,0 +1,90 @@
+//! Passes cargo's output on to the user while the transcript reads it.
+
+use std::io::{self, PipeReader, Read, Write};
+use std::process::{Child, ExitStatus};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use anstream::adapter::strip_bytes;
+
+use super::transcript::{Speaker, Transcript};
+
+/// The transcript sees a longer line in parts.
+const MAX_LINE_BYTES: usize = 16 << 10;
+/// More chunks than a pipe and the channel hold together.
+const CHUNKS_IN_FLIGHT: usize = 32;
+
+/// Returns when cargo has ended, even if a process that it left behind keeps the pipe open.
+pub fn relay(
+    mut cargo: Child,
+    output: PipeReader,
+    transcript: &mut Transcript,
+    quiet: bool,
+) -> io::Result<ExitStatus> {
+    let (chunks, mut line, mut after_end) = (chunks(output), Line::default(), 0);
+    while after_end < CHUNKS_IN_FLIGHT {
+        after_end += usize::from(cargo.try_wait()?.is_some());
+        match chunks.recv_timeout(Duration::from_millis(500)) {
+            Ok(chunk) => {
+                for piece in chunk.split_inclusive(|byte| *byte == b'\n') {
+                    line.extend(piece, transcript, quiet);
+                }
+                let _ = io::stdout().flush();
+            }
+            Err(RecvTimeoutError::Timeout) if after_end == 0 => {}
+            Err(_) => break,
+        }
+    }
+    if !line.bytes.is_empty() {
+        line.extend(b"\n", transcript, quiet);
+    }
+    cargo.wait()
+}
+
+fn chunks(mut output: PipeReader) -> Receiver<Vec<u8>> {
+    let (sender, receiver) = mpsc::sync_channel(4);
+    thread::spawn(move || {
+        let mut buffer = vec![0; 64 << 10];
+        while let Ok(length @ 1..) = output.read(&mut buffer)
+            && sender.send(buffer[..length].to_vec()).is_ok()
+        {}
+    });
+    receiver
+}
+
+/// The line that is being written.
+#[derive(Default)]
+struct Line {
+    bytes: Vec<u8>,
+    /// How many of the bytes the user has seen.
+    shown: usize,
+}
+
+impl Line {
+    fn extend(&mut self, piece: &[u8], transcript: &mut Transcript, quiet: bool) {
+        self.bytes.extend_from_slice(piece);
+        if !piece.ends_with(b"\n") && self.bytes.len() < MAX_LINE_BYTES {
+            // The start of a line may be a prompt, or name a test that hangs.
+            return if quiet { () } else { self.show(transcript.speaker()) };
+        }
+        let (so_far, plain) = (transcript.speaker(), strip_bytes(&self.bytes).into_vec());
+        match transcript.read(String::from_utf8_lossy(&plain).trim_end()) {
+            _ if self.shown > 0 => self.show(so_far),
+            Speaker::Marker => {}
+            Speaker::CargoStatus | Speaker::TestStatus if quiet => {}
+            speaker => self.show(speaker),
+        }
+        self.bytes.clear();
+        self.shown = 0;
+    }
+
+    fn show(&mut self, speaker: Speaker) {
+        let unseen = &self.bytes[self.shown..];
+        let _ = match speaker {
+            Speaker::Test | Speaker::TestStatus => io::stdout().write_all(unseen),
+            _ => io::stderr().write_all(unseen),
+        };
+        self.shown = self.bytes.len();
+    }
+}

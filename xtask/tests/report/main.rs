@@ -1,0 +1,5 @@
+//! `report` and `list`, through the real binary.
+
+mod bad_input;
+mod merging;
+mod sandbox;
