@@ -92,6 +92,8 @@ fn snippets_are_masked_at_the_same_width() {
         r#"format!("postgres://{user}:{password}@db?token={} Bearer {token} {secret:?}")"#,
         r#"login("ann", "«short»", '"')?;"#,
         "let token = lexer.next();",
+        r#"match token { Token::Eof => "end-of-input", _ => "\\" }"#,
+        "const COOKIE_IS_LEGACY: u32 = 0x800; check(secret[0], &password[1..4]);",
         r#"if token == "let" { tokens[0] } else { Token::Ident("argument") }"#,
         r#"fn login(user: &str, password: &str) -> Result<(), E> { bail!("no password") }"#,
         r#"if password.len() < 1000 { return Err("invalid token: expected ','"); }"#,

@@ -97,6 +97,7 @@ fn ordinary_text_stays() {
             "Login { password: None, has_password: true, auth: Anonymous, token: Plus }",
             r#"Parser { token: Token::Plus, tokens: [Number(3), Ident("x"), Op('+'), LParen] }"#,
             "Token { kind: Plus, span: 3..4 } Token::Number(3) UnexpectedToken(\"foo\")",
+            r#"Calculator { tokens: ["12", "+", "sqrt"] }"#,
             "invalid token: expected ','",
             "unexpected token: ')' and unexpected token `foo`",
             "password: too short",

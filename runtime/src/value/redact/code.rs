@@ -41,8 +41,8 @@ struct Lead {
     /// The name holds across the next comma: `("password", x)`, `assert_eq!(password, x)`.
     is_pair: bool,
     is_comparison: bool,
-    /// For each open bracket, the name that all its elements belong to.
-    groups: Vec<Option<Secrecy>>,
+    /// Each open bracket, with the name that all its elements belong to.
+    groups: Vec<(u8, Option<Secrecy>)>,
 }
 
 impl Reader<'_> {
@@ -62,6 +62,11 @@ impl Reader<'_> {
             }
             [b'\'', b'\\', _, b'\'', ..] => at + 4,
             [b'\'', _, b'\'', ..] => at + 3,
+            // The arm of a `match` is not the value of its pattern.
+            [b'=', b'>', ..] if !self.lead.is_pair => {
+                self.lead.named = None;
+                at + 2
+            }
             [next, ..] if is_word(*next) => self.word(at..skip(code, at, is_word)),
             _ => {
                 self.lead.punctuation(byte(code, at));
@@ -81,10 +86,13 @@ impl Reader<'_> {
             return end + close.len();
         }
         if byte(word, 0).is_ascii_digit() {
-            let in_list = lead.groups.last().is_some_and(Option::is_some)
-                && !code[..span.start].trim_end().ends_with([';', '(']);
-            let is_secret = lead.named == Some(Secrecy::Certain) && in_list
-                || lead.named.is_some() && word.len() >= 4;
+            // `[u8; 32]` holds a length, `secret[0]` an index, and a lone hexadecimal number is a flag.
+            let is_byte = lead.groups.last() == Some(&(b'[', Some(Secrecy::Certain)))
+                && (byte(code, span.end) != b']' || !code[..span.start].ends_with(['[', '.']))
+                && !code[..span.start].trim_end().ends_with(';')
+                && !code[span.end..].starts_with("..");
+            let is_code = lead.named.is_some() && word.len() >= 4 && !word.starts_with("0x");
+            let is_secret = is_byte || is_code;
             if is_secret { &mut self.found.secret } else { &mut self.found.other }
                 .push(span.clone());
         } else if let Some(secrecy) = self.redaction.secrecy(word) {
@@ -104,7 +112,8 @@ impl Reader<'_> {
         let text = &self.code[content.clone()];
         let is_secret = match self.lead.named {
             Some(Secrecy::Certain) => !text.is_empty(),
-            Some(_) => text.len() >= 8 || text.bytes().any(|byte| byte.is_ascii_digit()),
+            Some(_) if text.contains(' ') => false,
+            Some(_) => text.len() >= 8 || text.len() >= 4 && text.contains(char::is_numeric),
             None => false,
         };
         let is_name = !looks_random(text) && text.bytes().all(|byte| is_word(byte) || byte == b'-');
@@ -144,7 +153,7 @@ impl Lead {
 
     fn punctuation(&mut self, sign: u8) {
         match sign {
-            b'(' | b'[' => self.groups.push(self.named),
+            b'(' | b'[' => self.groups.push((sign, self.named)),
             b')' => {
                 self.groups.pop();
                 self.named = self.named.filter(|_| self.is_pair);
@@ -152,8 +161,8 @@ impl Lead {
             // The name holds across its type: `const API_KEY: [u8; 4] = ..`.
             b']' => drop(self.groups.pop()),
             b',' if self.is_pair => self.is_pair = false,
-            b',' => self.named = self.groups.last().copied().flatten(),
-            b';' if self.groups.last().is_some_and(Option::is_some) => {}
+            b',' => self.named = self.groups.last().and_then(|group| group.1),
+            b';' if matches!(self.groups.last(), Some((b'[', _))) => {}
             b';' | b'{' | b'}' => *self = Self::default(),
             b'+' | b'-' | b'/' | b'%' | b'?' => self.named = None,
             _ => {}

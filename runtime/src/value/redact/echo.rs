@@ -111,6 +111,7 @@ impl Echoes<'_> {
     pub fn is_short_value(&self, literal: &str) -> bool {
         let sorted = self.sorted_short.get_or_init(|| {
             let mut values: Vec<_> = self.short.split(|&byte| byte == b'\n').collect();
+            values.retain(|value| !value.is_empty());
             values.sort_unstable();
             values
         });

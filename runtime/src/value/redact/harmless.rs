@@ -15,21 +15,24 @@ pub fn is_harmless(value: &str, secrecy: Secrecy) -> bool {
         _ if secrecy == Secrecy::Certain => false,
         // A PIN has at least four digits.
         _ if secrecy == Secrecy::Possible && is_number(4) => true,
-        _ => is_syntax(value),
+        _ => is_syntax(value, secrecy == Secrecy::Possible && value.starts_with('[')),
     }
 }
 
 /// Whether `value` is made of variants, punctuation and positions, as a lexer's tokens are.
-fn is_syntax(value: &str) -> bool {
+/// In a list of tokens, short words count too.
+fn is_syntax(value: &str, is_list: bool) -> bool {
     let (mut at, mut owner) = (0, "");
     while at < value.len() {
         let next = byte(value, at);
         if matches!(next, b'"' | b'\'' | b'`')
             && let Some((content, after)) = string(value, at)
         {
+            let content = &value[content];
             let is_sign = next == b'\'' && content.len() == 1
-                || content.len() <= 3 && !value[content].contains(char::is_alphanumeric);
-            if !is_sign && !is_lexeme(owner) {
+                || content.len() <= 3 && !content.contains(char::is_alphanumeric);
+            let is_short_word = is_list && content.len() <= 6 && !looks_random(content);
+            if !is_sign && !is_short_word && !is_lexeme(owner) {
                 return false;
             }
             at = after;
