@@ -38,3 +38,7 @@ pub use diagnostic::expansion as __own;
 pub use diagnostic::{Collector, Findings, Sink, Verbosity, add_sink, collect, collect_async};
 pub use diagnostic::{Draft, DuplicateRule, rules};
 pub use value::redact::Redaction;
+
+/// Lets the tool build this runtime for a workspace that does not depend on it.
+#[doc(hidden)]
+pub const SOURCE_FOLDER: &str = env!("CARGO_MANIFEST_DIR");

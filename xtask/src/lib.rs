@@ -10,6 +10,8 @@
 
 #![warn(missing_docs)]
 
+mod all;
+mod compiler_origins;
 mod list;
 mod output;
 mod report;

@@ -17,7 +17,10 @@ pub fn add_source(diagnostic: &mut Diagnostic, sources: &mut Sources) {
         return;
     }
     location.snippet = sources.snippet(location);
-    *source = sources.sealed_lines(&location.file, seal, seal.start.0, seal.end.0);
+    // The seal of an origin covers its whole file.
+    if location.generated.is_none() {
+        *source = sources.sealed_lines(&location.file, seal, seal.start.0, seal.end.0);
+    }
 
     let redaction = Redaction::default();
     let mut scrubber = Scrubber::new(&redaction);

@@ -16,6 +16,7 @@ use diagnose::Level;
 
 pub use checkout::Checkout;
 pub use findings::{Finding, Guard, Run};
+pub use merge::merge;
 
 use crate::output::{counted, say};
 use crate::runner::{Cargo, Finished};
@@ -31,6 +32,8 @@ pub struct Options {
     /// Where to write a summary for a job page [default: target/diagnose/report.md]
     #[arg(long, value_name = "FILE")]
     pub markdown: Option<PathBuf>,
+    #[command(flatten)]
+    pub all: crate::all::Options,
     /// Also report errors of annotated functions that were thrown away
     #[arg(long)]
     pub swallowed: bool,
@@ -77,15 +80,26 @@ pub fn run(options: &Options) -> Result<ExitCode> {
 
     let workspace = workspace?;
     let checkout = Checkout::new(Some(&workspace))?;
-    let mut cargo = Cargo::new(&workspace, &options.cargo);
+    let (finished, run) = match options.all.all {
+        true => crate::all::run(&workspace, &checkout, options)?,
+        false => collect(Cargo::new(&workspace, &options.cargo), &checkout, options)?,
+    };
+    let Some(run) = run else { return Ok(finished.exit_code()) };
+    let verdict = conclude(run, baseline.as_ref(), &checkout, options)?;
+    Ok(if finished.status.success() { verdict } else { finished.exit_code() })
+}
+
+/// Runs cargo, and merges its records unless the build failed.
+pub fn collect(
+    mut cargo: Cargo,
+    checkout: &Checkout,
+    options: &Options,
+) -> Result<(Finished, Option<Run>)> {
     if options.swallowed {
         cargo.command.env("DIAGNOSE_SWALLOWED", "1");
     }
-    let (finished, records) = record(cargo, &workspace.output)?;
-    let Some(records) = records else { return Ok(finished.exit_code()) };
-    let run = merge::merge(&[records], &checkout, options.unreached)?;
-    let verdict = conclude(run, baseline.as_ref(), &checkout, options)?;
-    Ok(if finished.status.success() { verdict } else { finished.exit_code() })
+    let (finished, records) = record(cargo, &checkout.output)?;
+    Ok((finished, records.map(|it| merge(&[it], checkout, options.unreached)).transpose()?))
 }
 
 /// Runs cargo, and returns the folder of its records unless the build failed. They replace the

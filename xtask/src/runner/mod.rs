@@ -5,6 +5,7 @@ mod nextest;
 pub mod outcome;
 mod relay;
 pub mod transcript;
+mod unseen;
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
@@ -16,8 +17,10 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 use signal_hook::consts::SIGINT;
 
+use crate::compiler_origins::CompilerOrigins;
 use crate::workspace::Workspace;
 use transcript::Transcript;
+pub use unseen::end_unseen_on_interrupt;
 
 /// A cargo command that has yet to run.
 pub struct Cargo {
@@ -26,7 +29,12 @@ pub struct Cargo {
     kind: Kind,
     /// The user asked for less output than the tool needs, so the tool hides the rest.
     quiet: bool,
+    origins: CompilerOrigins,
+    /// Callers may replace lines of the output.
+    pub edit: Option<Edit>,
 }
+
+type Edit = Box<dyn Fn(&str) -> Option<String>>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -73,7 +81,7 @@ impl Cargo {
         {
             command.env("CARGO_TERM_COLOR", "always");
         }
-        Self { command, kind, quiet }
+        Self { command, kind, quiet, origins: CompilerOrigins::new(workspace), edit: None }
     }
 
     /// Runs it, with its output passed on. Its processes write to the folder `records`, where each
@@ -92,8 +100,9 @@ impl Cargo {
         drop(self.command);
 
         let mut transcript = Transcript::new(self.kind == Kind::Nextest);
-        let status =
-            child.and_then(|child| relay::relay(child, output, &mut transcript, self.quiet));
+        let status = child.and_then(|child| {
+            relay::relay(child, output, &mut transcript, self.quiet, self.origins, self.edit)
+        });
         ended.store(true, Ordering::SeqCst);
         let status = status.context("cannot run cargo")?;
         transcript.finish(status.success());

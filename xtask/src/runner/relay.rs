@@ -9,6 +9,7 @@ use std::time::Duration;
 use anstream::adapter::strip_bytes;
 
 use super::transcript::{Speaker, Transcript};
+use crate::compiler_origins::CompilerOrigins;
 
 /// The transcript sees a longer line in parts.
 const MAX_LINE_BYTES: usize = 16 << 10;
@@ -21,8 +22,11 @@ pub fn relay(
     output: PipeReader,
     transcript: &mut Transcript,
     quiet: bool,
+    origins: CompilerOrigins,
+    edit: Option<super::Edit>,
 ) -> io::Result<ExitStatus> {
-    let (chunks, mut line, mut after_end) = (chunks(output), Line::default(), 0);
+    let (chunks, mut line, mut after_end) =
+        (chunks(output), Line { origins, edit, ..Line::default() }, 0);
     while after_end < CHUNKS_IN_FLIGHT {
         after_end += usize::from(cargo.try_wait()?.is_some());
         match chunks.recv_timeout(Duration::from_millis(500)) {
@@ -59,6 +63,8 @@ struct Line {
     bytes: Vec<u8>,
     /// How many of the bytes the user has seen.
     shown: usize,
+    origins: CompilerOrigins,
+    edit: Option<super::Edit>,
 }
 
 impl Line {
@@ -69,6 +75,15 @@ impl Line {
             return if quiet { () } else { self.show(transcript.speaker()) };
         }
         let (so_far, plain) = (transcript.speaker(), strip_bytes(&self.bytes).into_vec());
+        if let Some(edit) = self.edit.as_ref().filter(|_| self.shown == 0)
+            && let Some(edited) = str::from_utf8(&self.bytes).ok().and_then(edit)
+        {
+            self.bytes = edited.into_bytes();
+        }
+        if so_far == Speaker::Cargo && self.shown == 0 {
+            let origin = self.origins.before(&String::from_utf8_lossy(&plain));
+            self.bytes.splice(..0, origin.unwrap_or_default().into_bytes());
+        }
         match transcript.read(String::from_utf8_lossy(&plain).trim_end()) {
             _ if self.shown > 0 => self.show(so_far),
             Speaker::Marker => {}
