@@ -47,14 +47,20 @@ impl Json {
         self.raw(",")
     }
 
+    #[inline]
     pub fn digits(&mut self, number: u64) {
-        if number >= 10 {
-            self.digits(number / 10);
+        if number >= 100 {
+            self.digits(number / 100);
         }
-        self.text.push(char::from(b'0' + (number % 10) as u8));
+        let pair = (number % 100) as u8;
+        if number >= 10 {
+            self.text.push(char::from(b'0' + pair / 10));
+        }
+        self.text.push(char::from(b'0' + pair % 10));
     }
 
     /// Writes `key` and a string.
+    #[inline]
     pub fn string(&mut self, key: &str, value: &str) -> &mut Self {
         self.raw(key).raw("\"").data(value).raw("\",")
     }
@@ -81,8 +87,8 @@ impl Json {
     /// Continues a string with exactly `value`.
     pub fn data(&mut self, value: &str) -> &mut Self {
         self.escaped(value, DATA, |out, character| match character {
-            '"' | '\\' => out.extend(['\\', character]),
-            '\n' => out.push_str(r"\n"),
+            '"' | '\\' => pair(out, '\\', character),
+            '\n' => pair(out, '\\', 'n'),
             _ if text::is_unsafe(character) => _ = write!(out, r"\u{:04x}", u32::from(character)),
             _ => out.push(character),
         })
@@ -113,29 +119,57 @@ impl Json {
     }
 
     /// Copies runs of bytes that lack the flag `special`, and passes the rest to `escape`.
-    #[inline]
-    fn escaped(&mut self, value: &str, special: u8, escape: fn(&mut String, char)) -> &mut Self {
+    #[inline(always)]
+    fn escaped(
+        &mut self,
+        value: &str,
+        special: u8,
+        escape: impl Fn(&mut String, char),
+    ) -> &mut Self {
         let mut rest = value;
-        while let Some(at) = rest.bytes().position(|byte| FLAGS[usize::from(byte)] & special != 0) {
-            self.text.push_str(&rest[..at]);
-            let mut characters = rest[at..].chars();
+        while let Some(at) = find(rest.as_bytes(), special) {
+            let (run, tail) = rest.split_at(at);
+            if !run.is_empty() {
+                self.text.push_str(run);
+            }
+            let mut characters = tail.chars();
             characters.next().into_iter().for_each(|character| escape(&mut self.text, character));
             rest = characters.as_str();
         }
-        self.raw(rest)
+        if rest.is_empty() { self } else { self.raw(rest) }
     }
 }
 
+/// The first byte with the flag `special`. Testing four at once saves most branches.
+#[inline(always)]
+fn find(bytes: &[u8], special: u8) -> Option<usize> {
+    let flags = |byte: &u8| FLAGS[usize::from(*byte)];
+    let is_plain =
+        |four: &&[u8; 4]| four.iter().fold(0, |all, byte| all | flags(byte)) & special == 0;
+    let plain = bytes.as_chunks().0.iter().take_while(is_plain).count() * 4;
+    Some(plain + bytes[plain..].iter().position(|byte| flags(byte) & special != 0)?)
+}
+
+#[inline(always)]
 fn word_character(out: &mut String, character: char) {
     match character {
-        '"' | '\\' => out.extend(['\\', character]),
-        '{' | '}' => out.extend([character, character]),
-        '(' if out.ends_with(']') => out.push_str(" ("),
-        _ if text::is_unsafe(character) => {
-            character.escape_default().for_each(|part| word_character(out, part));
-        }
+        '"' | '\\' => pair(out, '\\', character),
+        '{' | '}' => pair(out, character, character),
+        '(' if out.ends_with(']') => pair(out, ' ', character),
+        _ if text::is_unsafe(character) => spell_out(out, character),
         _ => out.push(character),
     }
+}
+
+#[cold]
+fn spell_out(out: &mut String, character: char) {
+    character.escape_default().for_each(|part| word_character(out, part));
+}
+
+#[inline(always)]
+fn pair(out: &mut String, first: char, second: char) {
+    out.push(first);
+    out.push(second);
 }
 
 const DATA: u8 = 1;

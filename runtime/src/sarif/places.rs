@@ -88,9 +88,9 @@ impl<'a> Places<'a> {
         if self.files.get(self.latest).is_none_or(|file| file.path != path) {
             self.latest = *self.known.entry(path).or_insert_with(|| {
                 let (uri, base) = uri(self.base, path);
-                let opening = format!(
-                    r#""physicalLocation":{{"artifactLocation":{{"uri":"{uri}","uriBaseId":"{base}"}},"region":{{"startLine":"#
-                );
+                let start = r#""physicalLocation":{"artifactLocation":{"uri":""#;
+                let end = r#""},"region":{"startLine":"#;
+                let opening = [start, &uri, r#"","uriBaseId":""#, base, end].concat();
                 self.files.push(File { path, in_repository: base == "%SRCROOT%", opening });
                 self.files.len() - 1
             });
@@ -140,7 +140,7 @@ fn uri(base: &str, path: &str) -> (String, &'static str) {
 
 /// Encodes all but the characters that are unreserved in a URI, and those in `kept`.
 pub(super) fn percent_encode(text: &str, kept: &str) -> String {
-    text.bytes().fold(String::new(), |mut out, byte| {
+    text.bytes().fold(String::with_capacity(text.len()), |mut out, byte| {
         if byte.is_ascii_alphanumeric() || b"-._~".iter().chain(kept.as_bytes()).any(|b| *b == byte)
         {
             out.push(char::from(byte));

@@ -104,7 +104,8 @@ impl<'a> Results<'a> {
 /// Writes the member `logicalLocations`.
 pub(super) fn logical(out: &mut Json, frame: Option<&Frame>) {
     if let Some(frame) = frame.filter(|frame| !frame.path.is_empty()) {
-        let name = frame.function.rsplit(':').next().unwrap_or_default();
+        let colon = frame.function.bytes().rposition(|byte| byte == b':');
+        let name = &frame.function[colon.map_or(0, |at| at + 1)..];
         out.raw(r#""logicalLocations":[{"name":""#).data(name);
         out.raw(r#"","fullyQualifiedName":""#).data(&frame.path).raw(r#"","kind":"function"}],"#);
     }

@@ -11,6 +11,7 @@ use crate::terminal::text::cut;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const TYPICAL_RESULT_BYTES: usize = 5_000;
 /// GitHub and GitLab keep no more tags of a rule.
 const MAX_TAGS: usize = 10;
 /// Of more warnings than this, only the number is given.
@@ -27,7 +28,8 @@ pub(super) fn write(log: &Log, mut sites: Vec<Site<'_>>) -> (String, Vec<String>
     let rules: BTreeMap<_, _> =
         sites.iter().rev().map(|site| (&*site.finding.rule.id, &site.finding.rule)).collect();
 
-    let mut out = Json::default();
+    let mut out =
+        Json { text: String::with_capacity((sites.len().min(2_000) + 1) * TYPICAL_RESULT_BYTES) };
     out.string(r#"{"$schema":"#, SCHEMA).raw(r#""version":"2.1.0","runs":[{"tool":{"driver":{"#);
     driver(&mut out, log);
     out.raw(r#""rules":["#);
