@@ -12,6 +12,7 @@
 
 mod all;
 mod compiler_origins;
+mod inventory;
 mod list;
 mod output;
 mod report;

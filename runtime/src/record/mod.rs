@@ -15,6 +15,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod inventory;
 mod line;
 mod process;
 mod reader;
@@ -22,6 +23,7 @@ mod source;
 mod stored;
 mod writer;
 
+pub use inventory::{Inventory, Listed};
 pub use process::Process;
 pub use reader::{Body, Error, Occurrence, Reader, Record};
 pub use source::add_source;

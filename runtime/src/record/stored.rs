@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Coverage;
+use super::{Coverage, Inventory, Listed};
 use crate::diagnostic::{
     AlsoFailed, Diagnostic, Edge, Explanation, Graph, Level, Node, Note, RecentCall, Rule, Step,
 };
@@ -93,6 +93,10 @@ structs! {
         text: String, kind: String, function: String, location: Location, evaluated: bool,
         failed: bool
     } - id
+    Inventory as WireInventory {
+        functions: Vec<Listed>, guards: Vec<Coverage>, rules: Vec<Rule>, faults: Vec<String>
+    }
+    Listed as WireListed { name: String, path: String, location: Location, parameters: Vec<String> }
 }
 
 /// Declares the wire type of each enum. Its first variant is the one that is left out.
