@@ -8,7 +8,7 @@ mod merge;
 mod outputs;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -98,13 +98,7 @@ pub fn collect(
     if options.swallowed {
         cargo.command.env("DIAGNOSE_SWALLOWED", "1");
     }
-    let (finished, records) = record(cargo, &checkout.output)?;
-    Ok((finished, records.map(|it| merge(&[it], checkout, options.unreached)).transpose()?))
-}
-
-/// Runs cargo, and returns the folder of its records unless the build failed. They replace the
-/// records of the run before, in `output`.
-pub fn record(cargo: Cargo, output: &Path) -> Result<(Finished, Option<PathBuf>)> {
+    let output = &checkout.output;
     let fresh = fs::create_dir_all(output)
         .and_then(|()| tempfile::Builder::new().prefix("records-").tempdir_in(output))
         .with_context(|| format!("cannot write to {}", output.display()))?;
@@ -116,9 +110,12 @@ pub fn record(cargo: Cargo, output: &Path) -> Result<(Finished, Option<PathBuf>)
         say("error", format_args!("the build failed, so no report was written: {cause}"));
         return Ok((finished, None));
     }
-    let (fresh, kept) = (fresh.keep(), output.join("records"));
+    let run = merge(&[fresh.path().into()], checkout, options.unreached)?;
+    // Only now do the records move, so that two runs at once each report on their own.
+    let kept = output.join("records");
     let _ = fs::remove_dir_all(&kept);
-    Ok((finished, Some(fs::rename(&fresh, &kept).map_or(fresh, |()| kept))))
+    let _ = fs::rename(fresh.keep(), kept);
+    Ok((finished, Some(run)))
 }
 
 /// Compares with the baseline, prints, writes the files, and applies `--deny`.
