@@ -22,6 +22,9 @@ pub fn merge(sources: &[PathBuf], checkout: &Checkout, unreached: bool) -> Resul
     let mut merge = Merge::default();
     let files = files(sources)?;
     files.iter().for_each(|file| merge.file(file));
+    if files.is_empty() {
+        merge.run.warnings.push("found no record files".into());
+    }
     merge.run.incomplete |= merge.foreign > 0 && merge.foreign == files.len();
 
     let Merge { sites, guards, mut run, .. } = merge;

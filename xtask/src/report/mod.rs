@@ -110,6 +110,8 @@ pub fn collect(
         say("error", format_args!("the build failed, so no report was written: {cause}"));
         return Ok((finished, None));
     }
+    // An empty folder would be lost as a CI artifact, and look like a wrong path to `--from`.
+    diagnose::record::Writer::create(&fresh)?;
     let run = merge(&[fresh.path().into()], checkout, options.unreached)?;
     // Only now do the records move, so that two runs at once each report on their own.
     let kept = output.join("records");

@@ -185,7 +185,8 @@ fn stray_panics(suite: &Suite, findings: &[Diagnostic]) -> BTreeMap<u64, Verdict
     let mut verdicts = BTreeMap::new();
     let mut all_explained = suite.loose.panics.is_empty();
     for (name, test) in suite.tests.iter().filter(|(_, test)| test.passed != Some(true)) {
-        all_explained &= !test.output.panics.is_empty();
+        // A test with neither may have resumed the panic of a pool that another test started.
+        all_explained &= !test.output.panics.is_empty() || test.output.errors.any();
         for (_, file, line) in test.output.panics.iter().filter(|(thread, ..)| thread != name) {
             let mut own =
                 findings.iter().filter(|finding| touches(finding, file, *line)).peekable();

@@ -125,6 +125,11 @@ impl Errors {
         }
     }
 
+    /// Whether there is one.
+    pub fn any(&self) -> bool {
+        !self.0.is_empty()
+    }
+
     /// Whether one starts with `debug_lead` or contains `message`.
     pub fn mention(&self, debug_lead: &str, message: &str) -> bool {
         let first_line =
