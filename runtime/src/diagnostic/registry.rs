@@ -71,13 +71,14 @@ struct Registry {
     duplicates: Vec<DuplicateRule>,
 }
 
-static BUILT_IN: [Rule; 6] = [
+static BUILT_IN: [Rule; 7] = [
     Rule::CRASH,
     Rule::ERROR_RETURNED,
     Rule::ERROR_SWALLOWED,
     Rule::GUARD_UNREACHED,
     Rule::GUARD_VIOLATED,
     Rule::PANIC,
+    Rule::PLAN_RECOMPILED,
 ];
 
 static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {

@@ -113,6 +113,15 @@ impl Rule {
             ..Self::default()
         }
     }
+    /// A cache of plans keeps missing.
+    pub const PLAN_RECOMPILED: Self = Self::built_in(
+        "plan-recompiled",
+        "PlanRecompiled",
+        Level::Warning,
+        "A plan was compiled again and again.",
+        "The guards of a cached plan keep failing, or its cache is full. Loosen the guard that the \
+         finding names, for example with a wildcard dimension, or give the cache more room.",
+    );
 
     const fn built_in(
         id: &'static str,
