@@ -137,7 +137,7 @@ impl Compiled {
         if found != expected {
             return Err(self.error(ErrorKind::InputCount { expected, found }));
         }
-        let outcome = self.machine.with_frame(inputs, |frame| {
+        let outcome = self.machine.with_frame(&inputs, |frame| {
             // Values are formatted after the unwinding, where a second panic cannot abort.
             match panic::catch_unwind(AssertUnwindSafe(|| frame.run())) {
                 Ok(Ok(())) => Ok(take(frame).expect("the outputs were checked before the run")),

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::ops::Deref;
 use std::rc::Rc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::machine::Inputs;
@@ -18,11 +18,11 @@ use view::View;
 /// A [`Key`] selects a list of entries, and the first whose [`Check`] passes is the hit. A hit
 /// takes no lock, allocates nothing and writes nothing that another thread reads often.
 pub struct Cache {
-    id: usize,
     capacity: usize,
     warn_after: u64,
-    /// Rises with each change of the entries.
+    /// Changes with the entries, to a number that no cache has had.
     version: Arc<AtomicU64>,
+    first_version: u64,
     state: Mutex<State>,
 }
 
@@ -79,9 +79,9 @@ pub struct CachedPlan {
 impl Cache {
     /// A cache of at most `capacity` plans. When it is full, it keeps those that it has.
     pub fn new(capacity: usize) -> Self {
-        static CACHES: AtomicUsize = AtomicUsize::new(0);
-        let id = CACHES.fetch_add(1, Ordering::Relaxed);
-        Self { id, capacity, warn_after: 8, version: Arc::default(), state: Mutex::default() }
+        let first_version = new_version();
+        let version = Arc::new(first_version.into());
+        Self { capacity, warn_after: 8, version, first_version, state: Mutex::default() }
     }
 
     /// Reports a warning when one key has been compiled this often, 8 times by default, and
@@ -96,7 +96,7 @@ impl Cache {
     #[inline]
     pub fn get(&self, key: &Key, inputs: impl Inputs) -> Result<CachedPlan, Miss> {
         let view = self.view(key);
-        match view.find(inputs) {
+        match view.find(&inputs) {
             Some(index) => Ok(view.hit(index)),
             None => self.miss(view, inputs),
         }
@@ -158,7 +158,7 @@ impl Cache {
     fn add(&self, key: &Key, inputs: impl Inputs, entry: (Check, Plan), miss: &Miss) -> CachedPlan {
         loop {
             let view = self.view(key);
-            if let Some(index) = view.find(inputs) {
+            if let Some(index) = view.find(&inputs) {
                 self.state().stats.compilations += 1;
                 return CachedPlan { view, index };
             }
@@ -231,7 +231,7 @@ impl Cache {
 
     /// Makes every thread look again.
     fn publish(&self, state: MutexGuard<'_, State>) {
-        self.version.fetch_add(1, Ordering::Relaxed);
+        self.version.store(new_version(), Ordering::Relaxed);
         drop(state);
         view::drop_stale();
     }
@@ -239,6 +239,11 @@ impl Cache {
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn new_version() -> u64 {
+    static VERSIONS: AtomicU64 = AtomicU64::new(0);
+    VERSIONS.fetch_add(1, Ordering::Relaxed)
 }
 
 fn is_dead((check, plan): &(Check, Plan)) -> bool {

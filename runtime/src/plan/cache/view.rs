@@ -1,6 +1,6 @@
 //! Each thread's own picture of the entries under a key, which is what makes a hit cheap.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -13,12 +13,11 @@ use crate::plan::{Check, Key, Plan};
 const PLACES: usize = 256;
 
 thread_local! {
-    static VIEWS: RefCell<Vec<Option<Rc<View>>>> = const { RefCell::new(Vec::new()) };
+    static VIEWS: [Cell<Option<Rc<View>>>; PLACES] = const { [const { Cell::new(None) }; PLACES] };
 }
 
 #[derive(Clone)]
 pub struct View {
-    cache: usize,
     key: Key,
     version: u64,
     latest_version: Arc<AtomicU64>,
@@ -31,26 +30,38 @@ pub struct View {
 impl Cache {
     #[inline(always)]
     pub(super) fn view(&self, key: &Key) -> Rc<View> {
-        let known = VIEWS.try_with(|views| {
-            let views = views.borrow();
-            let at = |place: usize| views.get(place)?.as_ref().filter(|view| view.shows(self, key));
-            let place = self.place(key);
-            at(place).or_else(|| at(place ^ 1)).cloned()
+        self.view_at(self.place(key), key).unwrap_or_else(|| self.look(key))
+    }
+
+    #[inline(always)]
+    fn view_at(&self, place: usize, key: &Key) -> Option<Rc<View>> {
+        let view = VIEWS.try_with(|views| {
+            let view = views[place].take()?;
+            // The place was just emptied, so there is nothing to drop.
+            std::mem::forget(views[place].replace(Some(view.clone())));
+            Some(view)
         });
-        known.ok().flatten().unwrap_or_else(|| self.look(key))
+        let version = self.version.load(Ordering::Relaxed);
+        view.ok()?.filter(|view| view.version == version && view.key == *key)
     }
 
     #[inline(always)]
     fn place(&self, key: &Key) -> usize {
-        (key.hash as usize).wrapping_add(self.id) % PLACES
+        key.hash.wrapping_add(self.first_version) as usize % PLACES
     }
 
     #[cold]
     fn look(&self, key: &Key) -> Rc<View> {
-        drop_stale();
-        let view = self.current_view(key);
-        remember(&view, self.place(key));
-        view
+        let place = self.place(key);
+        self.view_at(place ^ 1, key).unwrap_or_else(|| {
+            drop_stale();
+            let view = self.current_view(key);
+            let _ = VIEWS.try_with(|views| {
+                let moved = views[place].replace(Some(view.clone()));
+                moved.map(|moved| views[place ^ 1].replace(Some(moved)))
+            });
+            view
+        })
     }
 
     fn current_view(&self, key: &Key) -> Rc<View> {
@@ -63,7 +74,6 @@ impl Cache {
         }
         let entries = state.shelves.get(key).map(|shelf| shelf.entries.clone()).unwrap_or_default();
         Rc::new(View {
-            cache: self.id,
             key: key.clone(),
             version: self.version.load(Ordering::Relaxed),
             latest_version: self.version.clone(),
@@ -74,23 +84,11 @@ impl Cache {
     }
 }
 
-/// Keeps `view` for this thread's next look-up.
-fn remember(view: &Rc<View>, place: usize) {
-    let _dropped_outside = VIEWS.try_with(|views| {
-        let mut views = views.try_borrow_mut().ok()?;
-        views.resize(PLACES, None);
-        let moved = views[place].replace(view.clone())?;
-        views[place ^ 1].replace(moved)
-    });
-}
-
 /// Lets go of the plans that this thread holds only through views that are out of date.
 pub fn drop_stale() {
-    let _dropped_outside = VIEWS.try_with(|views| {
-        let mut views = views.try_borrow_mut().ok()?;
-        let stale = views.iter_mut().filter_map(|view| view.take_if(|view| !view.is_current()));
-        Some(stale.collect::<Vec<_>>())
-    });
+    let is_current = |view: &Rc<View>| view.version == view.latest_version.load(Ordering::Relaxed);
+    let _ =
+        VIEWS.try_with(|views| views.iter().for_each(|it| it.set(it.take().filter(is_current))));
 }
 
 impl View {
@@ -100,19 +98,10 @@ impl View {
     }
 
     #[inline(always)]
-    fn shows(&self, cache: &Cache, key: &Key) -> bool {
-        self.cache == cache.id && self.is_current() && self.key == *key
-    }
-
-    #[inline(always)]
-    fn is_current(&self) -> bool {
-        self.version == self.latest_version.load(Ordering::Relaxed)
-    }
-
-    #[inline(always)]
-    pub fn find(&self, inputs: impl Inputs) -> Option<usize> {
+    pub fn find(&self, inputs: &impl Inputs) -> Option<usize> {
         let mut entries = self.entries.iter();
-        entries.position(|(check, plan)| check.passes(inputs) && !(self.may_die && plan.is_dead()))
+        entries
+            .position(|(check, plan)| check.passes_for(inputs) && !(self.may_die && plan.is_dead()))
     }
 
     #[inline(always)]

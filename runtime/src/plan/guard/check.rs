@@ -94,6 +94,12 @@ impl Check {
     /// Whether every guard holds. An input that is absent or of another type makes it false.
     #[inline(always)]
     pub fn passes(&self, inputs: impl Inputs) -> bool {
+        self.passes_for(&inputs)
+    }
+
+    /// Copying the inputs for each entry of a cache would stall on the stores that made them.
+    #[inline(always)]
+    pub(in crate::plan) fn passes_for(&self, inputs: &impl Inputs) -> bool {
         matches!(self.0.machine.with_frame(inputs, |frame| frame.run().is_ok()), Ok(true))
     }
 
@@ -102,7 +108,7 @@ impl Check {
         let outcome = self
             .0
             .machine
-            .with_frame(inputs, |frame| frame.run().map_err(|_| self.0.false_clause(frame)));
+            .with_frame(&inputs, |frame| frame.run().map_err(|_| self.0.false_clause(frame)));
         outcome.unwrap_or_else(|wrong| Err(self.0.wrong_inputs(wrong, inputs.count())))
     }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::ptr;
 use std::sync::{Arc, Mutex};
 
-use super::{CELL, Call, Machine, Operation, Placed, Shared, Slot, Step, Type, frame};
+use super::{CELL, Call, Machine, Operation, Placed, Shared, Slot, Step, Type, UNREAD, frame};
 
 /// The inputs are the first slots.
 pub struct Assembler {
@@ -138,10 +138,13 @@ impl Assembler {
             let at = *last_use.get(&slot)?;
             (outputs[at] == slot && blocks[slot].is_some()).then_some(at)
         };
-        let machine = Machine {
+        let mut machine = Machine {
             steps,
             call_of_step,
-            inputs: values[..self.input_count].iter().map(|it| it.ty.map(Type::id)).collect(),
+            inputs: values[..self.input_count]
+                .iter()
+                .map(|it| it.ty.map_or(UNREAD, Type::id))
+                .collect(),
             constants: self.constants.into_iter().map(|(_, value)| value).collect(),
             outputs: (0..).zip(outputs).map(|(at, it)| (*it, mover(*it) == Some(at))).collect(),
             owners: owners.into_iter().map(|slot| (slot, mover(slot))).collect(),
@@ -149,9 +152,10 @@ impl Assembler {
             values,
             size: memory.size,
             align: memory.align,
+            fits_on_stack: false,
             spare: Mutex::default(),
         };
-        frame::prepare(&machine);
+        frame::prepare(&mut machine);
         Some(machine)
     }
 }

@@ -5,8 +5,8 @@ use std::mem::MaybeUninit;
 use std::ptr;
 use std::sync::{MutexGuard, PoisonError};
 
-use super::operation::cell;
-use super::{CELL, Inputs, Machine, Slot, Step};
+use super::operation::get;
+use super::{CELL, Inputs, Machine, Slot, Step, UNREAD};
 use crate::plan::callable::Failure;
 
 /// Most runs fit, as values share their places.
@@ -32,39 +32,59 @@ impl Machine {
     #[inline(always)]
     pub fn with_frame<R>(
         &self,
-        inputs: impl Inputs,
+        inputs: &impl Inputs,
         work: impl FnOnce(&mut Frame<'_>) -> R,
     ) -> Result<R, WrongInputs> {
-        let count = inputs.count();
-        if count < self.inputs.len() {
+        if !self.fits_on_stack {
+            return self.with_large_frame(inputs, work);
+        }
+        let mut memory = OnStack(MaybeUninit::uninit());
+        // SAFETY: the machine fits.
+        unsafe { self.in_memory(memory.0.as_mut_ptr().cast(), inputs, work) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn with_large_frame<R>(
+        &self,
+        inputs: &impl Inputs,
+        work: impl FnOnce(&mut Frame<'_>) -> R,
+    ) -> Result<R, WrongInputs> {
+        let mut memory = OnHeap::new(self);
+        // SAFETY: it was allocated for this machine.
+        unsafe { self.in_memory(memory.start(), inputs, work) }
+    }
+
+    /// `memory` must have the machine's size and alignment.
+    #[inline(always)]
+    unsafe fn in_memory<R>(
+        &self,
+        memory: *mut u8,
+        inputs: &impl Inputs,
+        work: impl FnOnce(&mut Frame<'_>) -> R,
+    ) -> Result<R, WrongInputs> {
+        let (count, types) = (inputs.count(), &self.inputs[..]);
+        if count < types.len() {
             return Err(WrongInputs::TooFew);
         }
-        let mut on_stack = OnStack(MaybeUninit::uninit());
-        let mut on_heap = None;
-        let memory = match self.fits_on_stack() {
-            true => on_stack.0.as_mut_ptr().cast::<u8>(),
-            false => on_heap.insert(OnHeap::new(self)).start(),
-        };
+        // Counting up to a tuple's length lets the compiler unroll the loop.
         for index in 0..count {
-            if let Some(Some(expected)) = self.inputs.get(index) {
-                let input = inputs.input(index);
-                if input.id != *expected {
+            let Some(&expected) = types.get(index) else { break };
+            let input = inputs.input(index);
+            if input.id != expected {
+                std::hint::cold_path();
+                if expected != UNREAD {
                     return Err(WrongInputs::Type { index, found: (input.name)() });
                 }
-                // SAFETY: the memory begins with a cell for each input.
-                unsafe { point(memory, index, input.value) };
             }
+            // SAFETY: the memory begins with a cell for each input.
+            unsafe { point(memory, index, input.value) };
         }
         for (index, constant) in self.constants.iter().enumerate() {
             // SAFETY: a cell for each constant follows.
-            unsafe { point(memory, self.inputs.len() + index, &**constant) };
+            unsafe { point(memory, types.len() + index, &**constant) };
         }
         Ok(work(&mut Frame { machine: self, memory, completed: 0, has_started: false, taken: 0 }))
-    }
-
-    #[inline(always)]
-    fn fits_on_stack(&self) -> bool {
-        self.size <= size_of::<OnStack>() && self.align <= align_of::<OnStack>()
     }
 
     fn spare(&self) -> MutexGuard<'_, Vec<Vec<MaybeUninit<u8>>>> {
@@ -72,9 +92,11 @@ impl Machine {
     }
 }
 
-/// Allocates ahead what a first run needs.
-pub(super) fn prepare(machine: &Machine) {
-    if !machine.fits_on_stack() {
+/// Chooses where runs get their memory, and allocates ahead what the first needs.
+pub(super) fn prepare(machine: &mut Machine) {
+    machine.fits_on_stack =
+        machine.size <= size_of::<OnStack>() && machine.align <= align_of::<OnStack>();
+    if !machine.fits_on_stack {
         drop(OnHeap::new(machine));
     }
 }
@@ -109,7 +131,7 @@ impl Frame<'_> {
         let value = &self.machine.values[slot];
         let ty = value.ty.filter(|_| value.life.contains(&self.completed) && self.taken == 0)?;
         // SAFETY: the value is live, so its cell points to it.
-        Some(unsafe { &*(ty.as_any)(cell::<u8>(self.memory, value.cell).read()) })
+        Some(unsafe { &*(ty.as_any)(self.memory, value.cell) })
     }
 
     /// Hands out the next output of a complete run, if it is a `T` that can be moved or cloned.
@@ -124,7 +146,7 @@ impl Frame<'_> {
         // SAFETY: outputs live until the end. One that moves is used by no later output, and
         // `taken` keeps it from being shown or dropped.
         let output = unsafe {
-            let value = cell::<T>(self.memory, value.cell).read();
+            let value = get::<T>(self.memory, value.cell);
             if can_move { value.read() } else { clone?(&*value) }
         };
         self.taken += 1;

@@ -33,8 +33,8 @@ pub struct Machine {
     call_of_step: Vec<usize>,
     calls: Vec<Call>,
     values: Vec<Placed>,
-    /// The cells of the inputs come first. An input without a type is never read.
-    inputs: Vec<Option<TypeId>>,
+    /// The cells of the inputs come first. Any value will do for an `UNREAD` one.
+    inputs: Vec<TypeId>,
     /// Their cells come next.
     constants: Vec<Shared>,
     /// Each output, and whether it can be moved out.
@@ -43,6 +43,7 @@ pub struct Machine {
     owners: Vec<(Slot, Option<usize>)>,
     size: usize,
     align: usize,
+    fits_on_stack: bool,
     /// Memory for runs that do not fit on the stack.
     spare: Mutex<Vec<Vec<MaybeUninit<u8>>>>,
 }
@@ -78,6 +79,7 @@ struct Placed {
 }
 
 const CELL: usize = size_of::<*const u8>();
+const UNREAD: TypeId = TypeId::of::<Placed>();
 
 impl Machine {
     pub fn input_count(&self) -> usize {

@@ -15,7 +15,7 @@ pub struct Type {
     pub(super) layout: Layout,
     /// A step that drops the value in its cell.
     pub(super) drop: Option<Run>,
-    pub(super) as_any: fn(*const u8) -> *const dyn Any,
+    pub(super) as_any: unsafe fn(*mut u8, u32) -> *const dyn Any,
 }
 
 impl Type {
@@ -26,7 +26,7 @@ impl Type {
                 name: type_name::<T>,
                 layout: Layout::new::<T>(),
                 drop: if std::mem::needs_drop::<T>() { Some(drop_value::<T>) } else { None },
-                as_any: |value| value.cast::<T>(),
+                as_any: get_any::<T>,
             }
         }
     }
@@ -127,7 +127,7 @@ macro_rules! values {
             #[inline(always)]
             unsafe fn load<'a>(cells: &[u32], memory: *mut u8) -> Self::Refs<'a> {
                 // SAFETY: the caller promises it.
-                unsafe { ($(&*cell::<$T>(memory, *cells.get_unchecked($at)).read(),)*) }
+                unsafe { ($(&*get::<$T>(memory, *cells.get_unchecked($at)),)*) }
             }
         }
     };
@@ -136,8 +136,20 @@ macro_rules! values {
 for_tuples!(values);
 
 #[inline(always)]
-pub(super) fn cell<T>(memory: *mut u8, offset: u32) -> *mut *const T {
+fn cell<T>(memory: *mut u8, offset: u32) -> *mut *const T {
     memory.wrapping_add(offset as usize).cast()
+}
+
+/// Finds the value of a cell, which must be a live `T`. A value without size needs no cell.
+#[inline(always)]
+pub(super) unsafe fn get<T>(memory: *mut u8, offset: u32) -> *const T {
+    // SAFETY: the cell of a live value with a size was written.
+    if size_of::<T>() == 0 { ptr::dangling() } else { unsafe { *cell(memory, offset) } }
+}
+
+unsafe fn get_any<T: Any>(memory: *mut u8, offset: u32) -> *const dyn Any {
+    // SAFETY: the caller's promise is the same.
+    unsafe { get::<T>(memory, offset) }
 }
 
 // The functions below are steps. Each needs the `Step` that the assembler made for it, and the
@@ -170,7 +182,7 @@ where
 unsafe fn list<T: Clone>(step: &Step, memory: *mut u8) -> Result<(), Failure> {
     // SAFETY: every operand is a live `T`, and the result's place is free.
     unsafe {
-        let items = step.operands.iter().map(|at| T::clone(&*cell::<T>(memory, *at).read()));
+        let items = step.operands.iter().map(|at| T::clone(&*get::<T>(memory, *at)));
         put(step, memory, items.collect::<Vec<T>>());
     }
     Ok(())
@@ -178,7 +190,7 @@ unsafe fn list<T: Clone>(step: &Step, memory: *mut u8) -> Result<(), Failure> {
 
 unsafe fn drop_value<T>(step: &Step, memory: *mut u8) -> Result<(), Failure> {
     // SAFETY: the cell points to a `T` in the run's own memory, which nothing uses again.
-    unsafe { ptr::drop_in_place(cell::<T>(memory, step.cell).read().cast_mut()) };
+    unsafe { ptr::drop_in_place(get::<T>(memory, step.cell).cast_mut()) };
     Ok(())
 }
 
@@ -189,6 +201,8 @@ unsafe fn put<T>(step: &Step, memory: *mut u8, value: T) {
         let (place, cell) =
             (memory.add(step.value as usize).cast::<T>(), cell::<T>(memory, step.cell));
         place.write(value);
-        cell.write(place);
+        if size_of::<T>() != 0 {
+            cell.write(place);
+        }
     }
 }
