@@ -1,12 +1,48 @@
 //! The attribute macros of `diagnose`. Depend on that crate, not on this one.
 
+mod analyse;
+mod attribute;
+mod emit;
 mod generated;
 mod lower;
+mod operation;
 mod position;
 mod rule;
 mod table;
 
 use proc_macro::TokenStream;
+
+/// Makes failures of a function say where they began, and with which arguments.
+///
+/// It goes on a function or method, or on an `impl`, trait or inline module for all of its functions.
+///
+/// | Option | Effect |
+/// |---|---|
+/// | `show(a, self)` | Formats these with `Debug`, in every build |
+/// | `skip(a, b)`, `skip_all` | Never touches these |
+/// | `ignore` | Leaves this item out of an annotated `impl`, trait or module |
+/// | `report` | An `Err` that leaves this function is a finding |
+/// | `rule = PATH`, `level = warning` | Files its findings under this rule and level |
+/// | `suppress = "reason"` | Marks its findings as suppressed |
+/// | `op` | Registers it by name, so that a plan can call it |
+/// | `crate = path` | Names `diagnose` where it is re-exported |
+#[proc_macro_attribute]
+pub fn diagnose(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute::expand(attribute::Kind::Diagnose, options.into(), item.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn __diagnose_pending(directive: TokenStream, item: TokenStream) -> TokenStream {
+    attribute::resume(directive.into(), item.into()).into()
+}
+
+/// Leaves the item untouched, since this build has `--cfg diagnose_off`.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn untouched(_: TokenStream, item: TokenStream) -> TokenStream {
+    item
+}
 
 #[doc(hidden)]
 #[proc_macro]

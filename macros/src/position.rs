@@ -57,3 +57,8 @@ pub fn ends(node: &impl ToTokens) -> (Span, Span) {
     let first = spans.next().unwrap_or_else(Span::call_site);
     (first, spans.last().unwrap_or(first))
 }
+
+pub fn starts_with_attribute(node: &impl ToTokens) -> bool {
+    let first = node.to_token_stream().into_iter().next();
+    matches!(first, Some(TokenTree::Punct(mark)) if mark.as_char() == '#')
+}

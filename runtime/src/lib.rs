@@ -10,9 +10,15 @@ pub mod origin;
 
 pub mod ir;
 
+mod site;
+
 mod value;
 
 mod frame;
+
+#[allow(missing_docs)]
+mod call;
+mod failure;
 
 mod diagnostic;
 
@@ -25,12 +31,28 @@ pub mod sarif;
 #[cfg(feature = "output")]
 pub mod terminal;
 
+mod install;
+
+#[doc(hidden)]
+#[allow(missing_docs)]
+#[path = "private.rs"]
+pub mod __private;
+
+#[cfg(not(diagnose_off))]
+pub use diagnose_macros::diagnose;
+#[cfg(diagnose_off)]
+pub use diagnose_macros::untouched as diagnose;
+pub use diagnostic::report::report;
+pub use failure::AlsoFailed;
+pub use install::{Installer, install};
+pub use site::{Function, Parameter, function, functions};
+
 pub use diagnostic::{
-    AlsoFailed, Diagnostic, Edge, Explanation, Graph, Level, Node, Note, RecentCall, Rule, Step,
+    Diagnostic, Edge, Explanation, Graph, Level, Node, Note, RecentCall, Rule, Step,
 };
 pub use frame::{Frame, Link, Stack};
 pub use location::{Location, Seal, Snippet, Sources};
-pub use value::{Argument, Missing, Value};
+pub use value::{Argument, Capture, Missing, Value};
 
 pub use diagnose_macros::rule;
 #[doc(hidden)]

@@ -7,7 +7,12 @@
 
 include!("wire.rs");
 include!("body.rs");
+include!("function.rs");
 include!("generated.rs");
 
-pub const SOURCE: &str =
-    concat!(include_str!("wire.rs"), include_str!("body.rs"), include_str!("generated.rs"));
+pub const SOURCE: &str = concat!(
+    include_str!("wire.rs"),
+    include_str!("body.rs"),
+    include_str!("function.rs"),
+    include_str!("generated.rs")
+);

@@ -149,12 +149,16 @@ struct Scope(Option<Collector>);
 
 impl Scope {
     fn enter(collector: &Collector) -> Self {
+        super::failures::enable();
+        crate::failure::settle();
         Self(swap_innermost(Some(collector.clone())))
     }
 }
 
 impl Drop for Scope {
     fn drop(&mut self) {
+        // A panic that was caught in here belongs to this collector.
+        crate::failure::settle();
         swap_innermost(self.0.take());
     }
 }

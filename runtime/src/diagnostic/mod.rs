@@ -2,13 +2,17 @@
 
 mod collector;
 mod emit;
+pub(crate) mod failures;
 mod findings;
 mod model;
 mod registry;
 mod remap;
+pub(crate) mod repeats;
+pub(crate) mod report;
 mod rule;
 mod scrub;
 mod sink;
+mod slice;
 mod submit;
 mod verbosity;
 
@@ -16,7 +20,7 @@ pub(crate) use collector::collecting;
 pub use collector::{Collector, collect, collect_async};
 pub use emit::Draft;
 pub use findings::Findings;
-pub use model::{AlsoFailed, Diagnostic, Edge, Explanation, Graph, Node, Note, RecentCall, Step};
+pub use model::{Diagnostic, Edge, Explanation, Graph, Node, Note, RecentCall, Step};
 pub(crate) use registry::duplicate_of;
 pub use registry::{DuplicateRule, rules};
 pub use rule::{Level, Rule};

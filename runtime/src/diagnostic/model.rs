@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::{Level, Rule};
+use crate::failure::AlsoFailed;
 use crate::frame::{Frame, Link, Stack};
 use crate::location::{Location, Snippet};
 use crate::table::content_hash;
@@ -61,17 +62,6 @@ pub struct Step {
     pub message: String,
     /// The place.
     pub location: Location,
-}
-
-/// A failed call that is not known to be the cause of the finding.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct AlsoFailed {
-    /// The function during whose call it failed, if that is annotated.
-    pub during: Option<String>,
-    /// Its error.
-    pub message: String,
-    /// Its own path, from where it began.
-    pub frames: Vec<Frame>,
 }
 
 /// Why a condition was false.

@@ -1,6 +1,7 @@
 //! Hides the secrets of a finding.
 
-use super::{AlsoFailed, Diagnostic, Explanation, Graph, Note, Rule, Step};
+use super::{Diagnostic, Explanation, Graph, Note, Rule, Step};
+use crate::failure::AlsoFailed;
 use crate::value::redact::{Redaction, Scrubber};
 
 /// Hides secrets in every text of `finding`, and then cuts long ones.

@@ -45,6 +45,7 @@ static ADDED: RwLock<Vec<&'static dyn Sink>> = RwLock::new(Vec::new());
 
 /// Adds a sink for the rest of the process, and opts the process in to capture.
 pub fn add_sink(sink: impl Sink) {
+    super::failures::enable();
     ADDED.write().unwrap_or_else(PoisonError::into_inner).push(Box::leak(Box::new(sink)));
 }
 

@@ -23,14 +23,19 @@ thread_local! {
 /// Hides the secrets of `finding`, and hands it to this thread's innermost collector, or else to
 /// the installed output and the sinks.
 pub(crate) fn submit(mut finding: Diagnostic) {
-    super::remap::remap(&mut finding);
+    let collector = Collector::current();
+    prepare(&mut finding, collector.as_ref());
+    deliver(finding, collector);
+}
+
+/// Everything that must happen to a finding before anyone sees it.
+pub(super) fn prepare(finding: &mut Diagnostic, collector: Option<&Collector>) {
+    super::remap::remap(finding);
     if let Some(duplicate) = duplicate_of(&finding.rule.id) {
         finding.notes.push(Note { text: duplicate.to_string(), children: Vec::new() });
     }
-    let collector = Collector::current();
-    let redaction = collector.as_ref().and_then(Collector::own_redaction);
-    scrub(&mut finding, &redaction.unwrap_or_else(Redaction::current));
-    deliver(finding, collector);
+    let redaction = collector.and_then(Collector::own_redaction);
+    scrub(finding, &redaction.unwrap_or_else(Redaction::current));
 }
 
 /// Hands on a finding whose secrets are hidden.

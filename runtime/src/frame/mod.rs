@@ -1,6 +1,9 @@
 //! Calls in progress.
 
+mod live;
 mod model;
 mod scrub;
+pub(crate) mod slots;
 
+pub(crate) use live::{Live, Placed, callers, live};
 pub use model::{Frame, Link, Stack};

@@ -47,6 +47,13 @@ impl Sources {
         self.sealed_lines(&location.file, location.seal?, location.line, location.last_line())
     }
 
+    /// Gives `location` its snippet, unless it has one.
+    pub fn complete(&mut self, location: &mut Location) {
+        if location.snippet.is_none() {
+            location.snippet = self.snippet(location);
+        }
+    }
+
     /// Lines `first` to `last` of `file`, if it still matches `seal`.
     pub fn sealed_lines(
         &mut self,

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Coverage, Inventory, Listed};
 use crate::diagnostic::{
-    AlsoFailed, Diagnostic, Edge, Explanation, Graph, Level, Node, Note, RecentCall, Rule, Step,
+    Diagnostic, Edge, Explanation, Graph, Level, Node, Note, RecentCall, Rule, Step,
 };
+use crate::failure::AlsoFailed;
 use crate::frame::{Frame, Link, Stack};
 use crate::location::{Location, Seal, Snippet};
 use crate::value::{Argument, Missing, Value};

@@ -1,6 +1,20 @@
 //! Values: how they are captured, shown and hidden.
 
+pub(crate) mod arguments;
+pub(crate) mod budget;
+pub(crate) mod decode;
+pub(crate) mod encode;
+pub(crate) mod error;
+pub(crate) mod glance;
+mod held;
+#[allow(missing_docs)]
+pub(crate) mod ladder;
 mod model;
+mod plain;
+pub(crate) mod policy;
 pub(crate) mod redact;
+pub(crate) mod system_box;
+pub(crate) mod user;
 
 pub use model::{Argument, Missing, Value};
+pub use policy::Capture;

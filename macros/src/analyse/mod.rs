@@ -1,0 +1,7 @@
+//! Answers questions about a function, without changing it.
+
+pub mod callees;
+pub mod parameters;
+pub mod survey;
+pub mod types;
+pub mod wrappers;

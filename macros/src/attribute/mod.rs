@@ -1,0 +1,156 @@
+//! Finds the functions that an attribute covers, and what is asked of each.
+
+mod crate_path;
+mod fragments;
+mod options;
+mod stacking;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{Attribute, Block, Error, ImplItem, Item, Signature, TraitItem, TraitItemFn, Type};
+
+pub use options::Options;
+use stacking::Directive;
+pub use stacking::Kind;
+
+use crate::emit;
+
+/// A function with a body, wherever it stands.
+pub struct Function<'a> {
+    pub attributes: &'a mut Vec<Attribute>,
+    pub signature: &'a mut Signature,
+    pub block: &'a mut Block,
+    /// Known only when the attribute is on the `impl`.
+    pub self_type: Option<&'a Type>,
+}
+
+pub fn expand(kind: Kind, arguments: TokenStream, item: TokenStream) -> TokenStream {
+    apply(Directive { kind, arguments }, item)
+}
+
+/// Expands a marker that no later attribute of ours picked up.
+pub fn resume(marker: TokenStream, item: TokenStream) -> TokenStream {
+    match syn::parse2(marker) {
+        Ok(directive) => apply(directive, item),
+        Err(_) => item,
+    }
+}
+
+fn apply(directive: Directive, tokens: TokenStream) -> TokenStream {
+    let outcome = match fragments::parse(tokens.clone()) {
+        Ok(Item::Verbatim(_)) | Err(_) if !is_declaration(&tokens) => {
+            // rustc reports the syntax error better than we can, and editors keep working.
+            return tokens;
+        }
+        Ok(mut item) => {
+            fragments::protect(&mut item);
+            annotate(directive, &mut item).map(|()| item.into_token_stream())
+        }
+        Err(_) => Err(misplaced()),
+    };
+    outcome.unwrap_or_else(|error| {
+        let (item, error) = (stacking::without_markers(tokens), error.into_compile_error());
+        quote!(#item #error)
+    })
+}
+
+fn is_declaration(tokens: &TokenStream) -> bool {
+    syn::parse2::<TraitItemFn>(tokens.clone()).is_ok_and(|function| function.default.is_none())
+}
+
+fn misplaced() -> Error {
+    Error::new(
+        Span::call_site(),
+        "this attribute goes on a function with a body, an `impl`, a trait or an inline module",
+    )
+}
+
+fn annotate(directive: Directive, item: &mut Item) -> syn::Result<()> {
+    let is_function = matches!(item, Item::Fn(_));
+    let attributes = attributes_of(item).ok_or_else(misplaced)?;
+    if stacking::has_own(attributes) {
+        let crate_path = Options::of(std::slice::from_ref(&directive), is_function)?.crate_path();
+        attributes.push(directive.into_marker(&crate_path));
+        return Ok(());
+    }
+    let directives = stacking::gather(attributes, directive);
+    let options = Options::of(&directives, is_function)?;
+    let inherited: Vec<_> = directives.into_iter().map(Directive::inherited).collect();
+    Cover { options: &options, inherited: &inherited }.item(item)
+}
+
+fn attributes_of(item: &mut Item) -> Option<&mut Vec<Attribute>> {
+    match item {
+        Item::Fn(function) => Some(&mut function.attrs),
+        Item::Impl(block) => Some(&mut block.attrs),
+        Item::Trait(definition) => Some(&mut definition.attrs),
+        Item::Mod(module) if module.content.is_some() => Some(&mut module.attrs),
+        _ => None,
+    }
+}
+
+/// Applies one set of options to an item and everything in it.
+struct Cover<'a> {
+    options: &'a Options,
+    inherited: &'a [Directive],
+}
+
+impl Cover<'_> {
+    fn item(&self, item: &mut Item) -> syn::Result<()> {
+        if self.options.ignore {
+            return Ok(());
+        }
+        match item {
+            Item::Fn(function) => {
+                self.function(&mut function.attrs, &mut function.sig, &mut function.block, None)
+            }
+            Item::Impl(block) => block.items.iter_mut().try_for_each(|member| match member {
+                ImplItem::Fn(method) => {
+                    let self_type = Some(&*block.self_ty);
+                    self.function(&mut method.attrs, &mut method.sig, &mut method.block, self_type)
+                }
+                _ => Ok(()),
+            }),
+            Item::Trait(definition) => {
+                definition.items.iter_mut().try_for_each(|member| match member {
+                    TraitItem::Fn(TraitItemFn { attrs, sig, default: Some(block), .. }) => {
+                        self.function(attrs, sig, block, None)
+                    }
+                    _ => Ok(()),
+                })
+            }
+            Item::Mod(module) => {
+                let mut items = module.content.iter_mut().flat_map(|(_, items)| items);
+                items.try_for_each(|item| {
+                    let covered = attributes_of(item).is_some_and(|own| !self.hand_over(own));
+                    if covered { self.item(item) } else { Ok(()) }
+                })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn function(
+        &self,
+        attributes: &mut Vec<Attribute>,
+        signature: &mut Signature,
+        block: &mut Block,
+        self_type: Option<&Type>,
+    ) -> syn::Result<()> {
+        if self.hand_over(attributes) {
+            return Ok(());
+        }
+        emit::instrument(Function { attributes, signature, block, self_type }, self.options)
+    }
+
+    /// Leaves an item with an attribute of its own to that attribute, with our options.
+    fn hand_over(&self, attributes: &mut Vec<Attribute>) -> bool {
+        let has_own = stacking::has_own(attributes);
+        if has_own {
+            let crate_path = self.options.crate_path();
+            let markers = self.inherited.iter().map(|each| each.clone().into_marker(&crate_path));
+            attributes.extend(markers);
+        }
+        has_own
+    }
+}

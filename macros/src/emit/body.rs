@@ -1,0 +1,80 @@
+//! Puts the frame around a marked body.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Block, Generics, Stmt};
+
+use super::capture::{Captures, error_ladder};
+use super::shape::{FrameKind, Shape};
+use super::{local, verbatim, within_braces};
+use crate::analyse::wrappers::OwnBody;
+
+pub fn assemble(
+    own: OwnBody,
+    captures: &Captures,
+    shape: &Shape,
+    generics: &Generics,
+    private: &TokenStream,
+) -> Block {
+    let Captures { before, held, enclosed, .. } = captures;
+    let [arguments, frame, cursor, result, value] =
+        ["arguments", "frame", "cursor", "result", "value"].map(local);
+    let held = quote!((#(#held,)*));
+    let enter = match shape.frame {
+        FrameKind::Slotted => quote! {
+            let #arguments = #held;
+            let #frame = #private::enter(&__DIAGNOSE_SITE, &#arguments);
+        },
+        FrameKind::Async => quote! {
+            let #arguments = #held;
+            let #frame = #private::enter_task(&__DIAGNOSE_SITE, &#arguments);
+        },
+        FrameKind::Inline => quote!(let #frame = #private::enter_inline(&__DIAGNOSE_SITE, #held);),
+        FrameKind::Leaf => quote!(let #frame = #private::enter_leaf(&__DIAGNOSE_SITE, #held);),
+    };
+    let uses_underscore =
+        captures.uses_underscore.then(|| quote!(#[allow(clippy::used_underscore_binding)]));
+    let start = quote! {
+        #before
+        #uses_underscore
+        #enter
+        let #cursor = #frame.cursor();
+    };
+    let mut block = own.block;
+    let in_task = |inner: Block| quote!(#cursor.wait(async move #inner).await);
+    let Some(returns) = &shape.returns else {
+        let run = match shape.is_enclosed {
+            true => in_task(within_braces(&block, quote!(#enclosed #block))),
+            false => {
+                block.stmts.insert(0, verbatim(start));
+                return block;
+            }
+        };
+        return within_braces(&block, quote!(#start #run));
+    };
+    // A break that is never taken pins the type, and keeps what follows the block reachable.
+    let label = &shape.label;
+    let never = |exit: TokenStream| quote!(if let #private::Some(#value) = #private::never() { #exit #value; });
+    let after_items = block.stmts.iter().take_while(|each| matches!(each, Stmt::Item(_))).count();
+    block.stmts.insert(after_items, verbatim(never(quote!(break #label))));
+    let run = quote!(let #result: #returns = #label: #block;);
+    let run = match (shape.is_enclosed, shape.frame) {
+        (false, _) => run,
+        (true, FrameKind::Async) => {
+            let pin = quote!(if let #private::Some(#value) = #private::never::<#returns>() { return #value; });
+            let run = in_task(within_braces(&block, quote!(#enclosed #pin #run #result)));
+            quote!(let #result: #returns = #run;)
+        }
+        (true, _) => quote! {
+            let #result: #returns = #private::once(move || -> #returns { #enclosed #run #result });
+        },
+    };
+    let finish = match shape.may_fail {
+        true => {
+            let ladder = error_ladder(private, &result, returns, generics);
+            quote!(#ladder.finish(#result, #frame))
+        }
+        false => quote!(#frame.leave(); #result),
+    };
+    within_braces(&block, quote!(#start #run #finish))
+}

@@ -1,0 +1,81 @@
+//! Rewrites one function.
+
+mod body;
+mod capture;
+mod descriptor;
+mod marks;
+mod shape;
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::{Block, Expr, Ident, Stmt};
+
+use self::capture::Captures;
+use self::marks::Marker;
+use self::shape::Shape;
+use crate::analyse::survey::Survey;
+use crate::analyse::wrappers::with_own_body;
+use crate::analyse::{callees, parameters};
+use crate::attribute::{Function, Options};
+use crate::position::Extent;
+use crate::{lower, operation};
+
+pub fn instrument(function: Function<'_>, options: &Options) -> syn::Result<()> {
+    let Function { attributes, signature, block, self_type } = function;
+    if descriptor::is_present(block) {
+        return Ok(());
+    }
+    let parameters = parameters::parameters(signature);
+    options.check_names(&parameters.iter().flat_map(|each| &each.bindings).collect::<Vec<_>>())?;
+    let crate_path = options.crate_path();
+    let private = quote!(#crate_path::__private);
+    let mut preamble = match options.op {
+        true => operation::register(signature, &crate_path)?,
+        false => TokenStream::new(),
+    };
+    let mut table = descriptor::header(signature, block, options);
+    let extent = Extent::new(signature.fn_token.span, block.brace_token.span.join());
+    with_own_body(signature, block, |signature, mut own| {
+        let survey = Survey::of(&own.block);
+        let shape = Shape::of(attributes, signature, &own, &survey, options);
+        let bindings: Vec<_> = parameters.iter().map(|each| each.bindings.clone()).collect();
+        table.statements = lower::lower(&bindings, &own.block, &extent);
+        table.callees = callees::callees(&own.block, &extent);
+        table.is_async = own.is_async;
+        descriptor::describe(&mut table, signature, &parameters, &extent);
+        if signature.constness.is_some() {
+            preamble.extend(descriptor::declare(&table, &parameters, None, options, &private));
+            return own.block;
+        }
+        let request = capture::Request {
+            parameters: &parameters,
+            own: &own,
+            survey: &survey,
+            shape: &shape,
+            self_type,
+            options,
+            private: &private,
+        };
+        let captures = Captures::of(&request, signature, attributes);
+        table.captures = captures.listed.clone();
+        table.points.extend(Marker::rewrite(&mut own.block, &shape, &extent, &private));
+        preamble.extend(descriptor::declare(&table, &parameters, Some(&shape), options, &private));
+        body::assemble(own, &captures, &shape, &signature.generics, &private)
+    });
+    block.stmts.insert(0, verbatim(preamble));
+    Ok(())
+}
+
+fn verbatim(tokens: TokenStream) -> Stmt {
+    Stmt::Expr(Expr::Verbatim(tokens), None)
+}
+
+/// The user's braces decide the edition, and so when the temporaries of the tail drop.
+fn within_braces(of: &Block, tokens: TokenStream) -> Block {
+    Block { brace_token: of.brace_token, stmts: vec![verbatim(tokens)] }
+}
+
+/// A name that the user's code cannot see. The prefix keeps a constant from making it a pattern.
+fn local(name: &str) -> Ident {
+    Ident::new(&format!("__diagnose_{name}"), Span::mixed_site())
+}

@@ -1,0 +1,134 @@
+//! Looks at a return value, and if it is an `Err`, finds the best way to show it.
+
+use std::error::Error;
+use std::fmt::{Debug, Display};
+use std::ops::Deref;
+use std::panic::Location;
+
+use super::passage::{self, Claim, Ending};
+use crate::failure::errors;
+use crate::site::Function;
+use crate::value::arguments::Arguments;
+use crate::value::error::{Chain, ErrorView};
+use crate::value::ladder::{DebugGate, Open, Rung, descend};
+
+descend!(10 11 12 13 14 15 16);
+
+pub trait ErrorGate {}
+pub trait DisplayGate {}
+
+/// The gate of an error type whose `Error` impl may ask for more than the function knows.
+pub struct NoErrorTrait;
+
+impl ErrorGate for Open {}
+impl DisplayGate for Open {}
+impl DisplayGate for NoErrorTrait {}
+impl DebugGate for NoErrorTrait {}
+
+#[inline(always)]
+pub fn outcome<Gate, T>(_: &T) -> Rung<10, T, Gate> {
+    Rung::NEW
+}
+
+pub fn error_in<E>(_: &E) -> Rung<10, Result<(), E>, Open> {
+    Rung::NEW
+}
+
+/// One way to show an `E`.
+trait Style<E> {
+    fn view<T>(error: &E, with: impl FnOnce(&ErrorView<'_>) -> T) -> T;
+}
+
+/// Declares a rung for the errors that meet `bounds`.
+macro_rules! rung {
+    ($number:literal $style:ident [$($bounds:tt)*] [$($gates:tt)*] |$error:ident| { $($field:ident: $value:expr),* }) => {
+        struct $style;
+
+        impl<E> Style<E> for $style where $($bounds)* {
+            #[inline(always)]
+            fn view<T>($error: &E, with: impl FnOnce(&ErrorView<'_>) -> T) -> T {
+                with(&ErrorView { $($field: Some($value),)* ..ErrorView::opaque::<E>() })
+            }
+        }
+
+        impl<T, E, Gate: $($gates)*> Rung<$number, Result<T, E>, Gate> where $($bounds)* {
+            #[inline(always)]
+            pub fn finish(&self, result: Result<T, E>, frame: impl Ending) -> Result<T, E> {
+                finish::<$style, _, _>(result, frame)
+            }
+
+            #[track_caller]
+            pub fn report(&self, error: &E) {
+                let place = Location::caller();
+                <$style as Style<E>>::view(error, |error| errors::report(error, place));
+            }
+        }
+    };
+}
+
+rung!(10 WithSources [E: Error] [ErrorGate] |error| { display: error, debug: error, chain: &Own(error) });
+rung!(11 Boxed [E: Deref<Target: Erased> + Display + Debug] [DisplayGate + DebugGate] |error| { display: error, debug: error, chain: &Behind(error) });
+rung!(12 Both [E: Display + Debug] [DisplayGate + DebugGate] |error| { display: error, debug: error });
+rung!(13 OnlyDisplay [E: Display] [DisplayGate] |error| { display: error });
+rung!(14 OnlyDebug [E: Debug] [DebugGate] |error| { debug: error });
+rung!(15 Neither [] [Sized] |_error| {});
+
+impl<T, Gate> Rung<16, T, Gate> {
+    #[inline(always)]
+    pub fn finish(&self, value: T, frame: impl Ending) -> T {
+        frame.leave();
+        value
+    }
+}
+
+/// Only the error has its address taken, so that a success can stay in registers.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn finish<S: Style<E>, T, E>(result: Result<T, E>, frame: impl Ending) -> Result<T, E> {
+    match result {
+        Ok(value) => {
+            frame.leave();
+            Ok(value)
+        }
+        Err(error) => {
+            frame.fail(|call, arguments| {
+                failed::<S, E>(call.function, call.claim, call.at, arguments, &error)
+            });
+            Err(error)
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn failed<S: Style<E>, E>(
+    function: &'static Function,
+    claim: Claim,
+    at: u16,
+    arguments: &dyn Arguments,
+    error: &E,
+) {
+    S::view(error, |error| passage::failed(function, claim, at, arguments, error));
+}
+
+struct Own<'a, E>(&'a E);
+
+impl<E: Error> Chain for Own<'_, E> {
+    fn first_cause(&self) -> Option<&(dyn Error + 'static)> {
+        self.0.source()
+    }
+}
+
+/// A pointer to an error of any type: `Box<dyn Error>`, `anyhow::Error` and their like.
+struct Behind<'a, E>(&'a E);
+
+impl<E: Deref<Target: Erased>> Chain for Behind<'_, E> {
+    fn first_cause(&self) -> Option<&(dyn Error + 'static)> {
+        self.0.deref().source()
+    }
+}
+
+pub trait Erased: Error {}
+
+impl Erased for dyn Error + '_ {}
+impl Erased for dyn Error + Send + '_ {}
+impl Erased for dyn Error + Send + Sync + '_ {}

@@ -1,0 +1,157 @@
+//! The frame of a call that is not async.
+//!
+//! No method lets its address escape, so its fields live in registers or vanish.
+
+use std::cell::Cell;
+use std::mem;
+
+use super::passage::{self, Claim, Ending, NO_CALLEES, Position};
+use crate::frame::slots::{SLOTS_FOR_ALL, with_thread};
+use crate::site::Function;
+use crate::value::arguments::Arguments;
+
+pub struct Call<A: Source> {
+    function: &'static Function,
+    /// Taken as the call ends.
+    arguments: Option<A>,
+    cursor: Cursor,
+}
+
+pub struct Cursor {
+    claim: Claim,
+    at: Cell<u16>,
+}
+
+/// A frame's hold on its arguments.
+pub trait Source {
+    fn get(&self) -> &dyn Arguments;
+}
+
+/// One type for all functions with a slot, which is quick to compile.
+impl Source for &dyn Arguments {
+    #[inline(always)]
+    fn get(&self) -> &dyn Arguments {
+        *self
+    }
+}
+
+/// The arguments themselves, which then reach memory only if the call fails.
+pub struct Owned<A>(A);
+
+impl<A: Arguments> Source for Owned<A> {
+    #[inline(always)]
+    fn get(&self) -> &dyn Arguments {
+        &self.0
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn enter<'a>(
+    function: &'static Function,
+    arguments: &'a impl Arguments,
+) -> Call<&'a dyn Arguments> {
+    Call::new(function, Claim::Slot(passage::take_slot(function, arguments)), arguments)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn enter_inline<A: Arguments>(function: &'static Function, arguments: A) -> Call<Owned<A>> {
+    enter_small(function, arguments, with_thread(|thread| thread.clock.get()))
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn enter_leaf<A: Arguments>(function: &'static Function, arguments: A) -> Call<Owned<A>> {
+    enter_small(function, arguments, NO_CALLEES)
+}
+
+#[inline(always)]
+fn enter_small<A: Arguments>(
+    function: &'static Function,
+    arguments: A,
+    since: u64,
+) -> Call<Owned<A>> {
+    let claim = if SLOTS_FOR_ALL {
+        Claim::Slot(passage::take_slot(function, &arguments))
+    } else {
+        Claim::Since(since)
+    };
+    Call::new(function, claim, Owned(arguments))
+}
+
+impl<A: Source> Call<A> {
+    #[inline(always)]
+    fn new(function: &'static Function, claim: Claim, arguments: A) -> Self {
+        Self { function, arguments: Some(arguments), cursor: Cursor { claim, at: Cell::new(0) } }
+    }
+
+    #[inline(always)]
+    pub fn cursor(&self) -> &Cursor {
+        &self.cursor
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn leave(mut self) {
+        if let Claim::Slot(token) = self.cursor.claim {
+            passage::give_up_slot(token);
+        }
+        self.arguments = None;
+        mem::forget(self);
+    }
+}
+
+impl<A: Source> Ending for Call<A> {
+    #[inline(always)]
+    fn leave(self) {
+        Call::leave(self);
+    }
+
+    #[inline(always)]
+    fn fail(mut self, report: impl FnOnce(Position, &dyn Arguments)) {
+        let position = Position {
+            function: self.function,
+            claim: self.cursor.claim,
+            at: self.cursor.at.get(),
+        };
+        let arguments = self.arguments.take();
+        mem::forget(self);
+        if let Some(arguments) = arguments {
+            report(position, arguments.get());
+        }
+    }
+}
+
+impl<A: Source> Drop for Call<A> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if let Some(arguments) = self.arguments.take() {
+            passage::dropped(
+                self.function,
+                self.cursor.claim,
+                self.cursor.at.get(),
+                arguments.get(),
+            );
+        }
+    }
+}
+
+impl Cursor {
+    /// A statement begins.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn at(&self, point: u16) {
+        self.at.set(point);
+        if let Claim::Slot(token) = self.claim {
+            with_thread(|thread| thread.slot(token).at.set(point.into()));
+        }
+    }
+
+    /// A statement begins in a loop, where a store would keep it from being vectorised.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn in_loop(&self, point: u16) {
+        if SLOTS_FOR_ALL && !cfg!(panic = "abort") { self.at(point) } else { self.at.set(point) }
+    }
+
+    /// A `?` is about to return.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn leaving(&self, point: u16) {
+        self.at.set(point);
+    }
+}

@@ -1,0 +1,165 @@
+//! The frame of an async call, which holds a slot only while it is polled.
+
+use std::cell::Cell;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::pin::Pin;
+use std::task::{Context, Poll};
+
+use super::passage::{self, Claim, Ending, Position};
+use crate::failure::parked::{self, Parked};
+use crate::frame::slots::{Token, with_thread};
+use crate::site::Function;
+use crate::value::arguments::Arguments;
+
+pub struct Task<'a> {
+    function: &'static Function,
+    arguments: &'a dyn Arguments,
+    /// `NONE` while it is suspended, and after its end.
+    token: Cell<Token>,
+    at: Cell<u16>,
+    /// The thread has what was `parked`.
+    has_lent: Cell<bool>,
+    parked: Cell<Option<Box<Parked>>>,
+}
+
+// SAFETY: a task and the arguments that it borrows are locals of one future, which only the thread
+// that polls or drops it can reach. The arguments' own auto traits count for that future.
+unsafe impl Send for Task<'_> {}
+// SAFETY: as above.
+unsafe impl Sync for Task<'_> {}
+impl UnwindSafe for Task<'_> {}
+impl RefUnwindSafe for Task<'_> {}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn enter_task<'a>(function: &'static Function, arguments: &'a impl Arguments) -> Task<'a> {
+    let token = Cell::new(passage::take_slot(function, arguments));
+    Task {
+        function,
+        arguments,
+        token,
+        at: Cell::new(0),
+        has_lent: Cell::new(false),
+        parked: Cell::new(None),
+    }
+}
+
+impl<'a> Task<'a> {
+    #[inline(always)]
+    pub fn cursor(&self) -> &Self {
+        self
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn at(&self, point: u16) {
+        self.at.set(point);
+        with_thread(|thread| thread.slot(self.token.get()).at.set(point.into()));
+    }
+
+    #[inline(always)]
+    pub fn in_loop(&self, point: u16) {
+        if cfg!(any(debug_assertions, diagnose_tool)) { self.at(point) } else { self.at.set(point) }
+    }
+
+    #[inline(always)]
+    pub fn leaving(&self, point: u16) {
+        self.at.set(point);
+    }
+
+    #[inline(always)]
+    pub fn wait<F: IntoFuture>(&'a self, future: F) -> Wait<'a, F::IntoFuture> {
+        Wait { task: self, future: future.into_future() }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn leave(self) {
+        let token = self.token.get();
+        if self.has_lent.get() {
+            parked::discard(inner_depth(token));
+        }
+        passage::give_up_slot(token);
+        std::mem::forget(self);
+    }
+
+    fn suspend(&self) {
+        let token = self.token.replace(Token::NONE);
+        let (since, now) =
+            with_thread(|thread| (thread.slot(token).since.get(), thread.clock.get()));
+        if since != now || self.has_lent.replace(false) {
+            self.has_lent.set(false);
+            self.parked.set(parked::park(self.function, since, inner_depth(token)));
+        }
+        passage::give_up_slot(token);
+    }
+
+    fn resume(&self) {
+        let token = passage::take_slot(self.function, self.arguments);
+        self.token.set(token);
+        self.at(self.at.get());
+        if let Some(parked) = self.parked.take() {
+            parked::lend(*parked, inner_depth(token));
+            self.has_lent.set(true);
+        }
+    }
+}
+
+fn inner_depth(token: Token) -> u32 {
+    token.depth() as u32 + 1
+}
+
+impl Ending for Task<'_> {
+    #[inline(always)]
+    fn leave(self) {
+        Task::leave(self);
+    }
+
+    #[inline(always)]
+    fn fail(self, report: impl FnOnce(Position, &dyn Arguments)) {
+        let position = Position {
+            function: self.function,
+            claim: Claim::Slot(self.token.get()),
+            at: self.at.get(),
+        };
+        let arguments = self.arguments;
+        std::mem::forget(self);
+        report(position, arguments);
+    }
+}
+
+/// A future that is dropped while suspended was cancelled, which is no failure.
+impl Drop for Task<'_> {
+    fn drop(&mut self) {
+        let token = self.token.get();
+        if token != Token::NONE {
+            passage::dropped(self.function, Claim::Slot(token), self.at.get(), self.arguments);
+            if self.has_lent.get() {
+                parked::discard(inner_depth(token));
+            }
+        }
+    }
+}
+
+pin_project_lite::pin_project! {
+    /// An awaited future. Its task gives up the slot whenever it is pending.
+    pub struct Wait<'a, F> {
+        task: &'a Task<'a>,
+        #[pin]
+        future: F,
+    }
+}
+
+impl<F: Future> Future for Wait<'_, F> {
+    type Output = F::Output;
+
+    #[inline(always)]
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<F::Output> {
+        let wait = self.project();
+        if wait.task.token.get() == Token::NONE {
+            wait.task.resume();
+        }
+        let poll = wait.future.poll(context);
+        if poll.is_pending() {
+            wait.task.suspend();
+        }
+        poll
+    }
+}

@@ -1,0 +1,120 @@
+//! Makes a diagnostic of each failure that the layers below hand up.
+
+use std::sync::OnceLock;
+use std::thread;
+
+use super::{Diagnostic, Level, Note, Rule, Step, repeats, sink, slice, submit};
+use crate::failure::{self, Finding, Kind, Receiver, Source};
+use crate::location::Sources;
+use crate::site::Function;
+use crate::table::{Point, content_hash};
+use crate::value::{Capture, user};
+
+/// Receives an error that may have failed a test, with the start of its `Debug` text.
+pub(crate) static CANDIDATES: OnceLock<fn(&Diagnostic, &str)> = OnceLock::new();
+
+/// Opts the process in: from now on, failures are logged and panics are followed.
+pub(crate) fn enable() {
+    if Capture::current().is_none() {
+        Capture::from_environment().ok().flatten().unwrap_or_default().make_current();
+        listen();
+    }
+}
+
+/// Also sets the panic hook again, if the program has replaced it.
+pub(crate) fn listen() {
+    failure::listen(Receiver { admits: repeats::admits, receive, runs_user_code: sink::any });
+}
+
+fn receive(finding: Finding) {
+    let (kind, key) = (finding.kind.clone(), finding.source.key(&finding.kind));
+    let Some(mut diagnostic) = user::shielded(|| describe(finding)) else { return };
+    sink::contain(|| match (kind, CANDIDATES.get()) {
+        (Kind::Candidate(lead), Some(record)) => {
+            submit::prepare(&mut diagnostic, None);
+            record(&diagnostic, &crate::Redaction::current().apply(&lead));
+        }
+        _ => {
+            repeats::remember(key, &mut diagnostic);
+            submit(diagnostic);
+        }
+    });
+}
+
+fn describe(finding: Finding) -> Diagnostic {
+    let rule = match finding.kind {
+        Kind::ErrorReturned | Kind::Candidate(_) => Rule::ERROR_RETURNED,
+        Kind::Panic => Rule::PANIC,
+        Kind::Swallowed => Rule::ERROR_SWALLOWED,
+    };
+    let mut diagnostic = Diagnostic::new(rule, finding.message, finding.location);
+    let mut sources = Sources::nearby();
+    diagnostic.anchor = anchor(&finding.source, &mut sources);
+    let mut involved = Vec::new();
+    if let Source::Point(function, ..) = finding.source {
+        involved.push(function);
+        slice::attach(&mut diagnostic, function);
+        let mut whole = function.extent();
+        sources.complete(&mut whole);
+        diagnostic.source = whole.snippet;
+    }
+    let passed = finding.calls.iter().filter(|call| call.frame.link == crate::Link::Failed);
+    involved.extend(passed.map(|call| call.function));
+    file(&mut diagnostic, &involved);
+    diagnostic.causes = finding.causes;
+    diagnostic.stack.frames = finding.calls.into_iter().map(|call| call.frame).collect();
+    diagnostic.also_failed = finding.also_failed;
+    let related = finding.related.into_iter();
+    diagnostic.related =
+        related.map(|(message, location)| Step { message: message.into(), location }).collect();
+    diagnostic.notes =
+        finding.notes.into_iter().map(|text| Note { text, children: Vec::new() }).collect();
+    diagnostic.thread = thread::current().name().map(str::to_owned);
+    diagnostic.for_each_location(|location| sources.complete(location));
+    diagnostic
+}
+
+/// Applies the `rule`, `level` and `suppress` of the functions nearest to where it began.
+fn file(diagnostic: &mut Diagnostic, functions: &[&'static Function]) {
+    for function in functions.iter().rev() {
+        if let Some(rule) = function.rule().and_then(|rule| rule.downcast_ref::<Rule>()) {
+            (diagnostic.rule, diagnostic.level) = (rule.clone(), rule.level);
+        }
+        let table = function.table();
+        let levels = [Level::None, Level::Note, Level::Warning, Level::Error];
+        let level = levels.into_iter().find(|level| Some(level.to_string()) == table.level);
+        diagnostic.level = level.unwrap_or(diagnostic.level);
+        diagnostic.suppression = table.suppression.clone().or(diagnostic.suppression.take());
+    }
+}
+
+/// Names a place by what is written there, and by how many places before it read the same.
+fn anchor(source: &Source, sources: &mut Sources) -> String {
+    match source {
+        Source::Point(function, at, lines) => {
+            let table = function.table();
+            let calls = |point: &Point| -> Vec<&str> {
+                let inside = table.callees.iter().filter(|call| point.range.contains(call.range));
+                inside.map(|call| call.name.as_str()).take(8).collect()
+            };
+            let own = calls(function.point(*at));
+            let earlier = table
+                .points
+                .iter()
+                .take(usize::from(*at))
+                .filter(|point| calls(point) == own)
+                .count();
+            format!("{}#{}#{earlier}+{lines}", function.identity(), own.join(","))
+        }
+        Source::Line(file, line) => match sources.lines(file, *line, *line) {
+            Some(own) => {
+                let is_same = |other| {
+                    sources.lines(file, other, other).is_some_and(|other| other.text == own.text)
+                };
+                let earlier = (1..*line).map(is_same).filter(|same| *same).count();
+                format!("{file}#{:08x}#{earlier}", content_hash(own.text.trim()) as u32)
+            }
+            None => format!("{file}:{line}"),
+        },
+    }
+}

@@ -1,0 +1,130 @@
+//! Bounds the output: past its first occurrences, a finding is only counted.
+
+use std::collections::HashMap;
+use std::mem;
+use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread;
+
+use super::{Diagnostic, Level, Note, collecting, submit};
+use crate::value::budget::milliseconds;
+
+/// So many occurrences at one place are reported in full,
+const BURST: u32 = 20;
+/// and then one in this many milliseconds.
+const REFILL: u32 = 60_000;
+/// A process that is killed loses the counts of at most so many milliseconds of a flood.
+const RECORD_EVERY: u32 = 1_000;
+/// Counts are kept apart for so many threads, since a thread's name is a test's.
+const MAX_THREADS: usize = 256;
+
+/// Occurrences of a finding that were only counted.
+pub(crate) struct Repeats {
+    pub fingerprint: u64,
+    pub level: Level,
+    pub by_thread: Vec<(Option<String>, u64)>,
+}
+
+pub(crate) static RECORDS: OnceLock<fn(&Repeats)> = OnceLock::new();
+
+static TALLIES: LazyLock<Mutex<HashMap<u64, Tally>>> = LazyLock::new(Mutex::default);
+
+#[derive(Default)]
+struct Tally {
+    used: u32,
+    filled_at: u32,
+    recorded_at: u32,
+    /// Known once the first occurrence has been described.
+    identity: Option<(u64, Level, String)>,
+    unrecorded: Vec<(Option<String>, u64)>,
+    /// How many no report has mentioned yet.
+    unmentioned: u64,
+}
+
+/// Whether the next occurrence with this key is reported in full. If not, it is counted.
+pub(super) fn admits(key: u64) -> bool {
+    if collecting() || !submit::is_heard() {
+        return collecting();
+    }
+    let (now, mut tallies) = (milliseconds(), tallies());
+    let tally = tallies.entry(key).or_insert_with(|| Tally {
+        filled_at: now,
+        recorded_at: now,
+        ..Tally::default()
+    });
+    let earned = now.wrapping_sub(tally.filled_at) / REFILL;
+    tally.used = tally.used.saturating_sub(earned);
+    tally.filled_at = tally.filled_at.wrapping_add(earned * REFILL);
+    if tally.used < BURST {
+        tally.used += 1;
+        return true;
+    }
+    tally.count();
+    if now.wrapping_sub(tally.recorded_at) >= RECORD_EVERY {
+        tally.recorded_at = now;
+        let due = tally.take();
+        drop(tallies);
+        record(due);
+    }
+    false
+}
+
+/// Notes what a key stands for, and tells `diagnostic` of the occurrences that were only counted.
+pub(super) fn remember(key: u64, diagnostic: &mut Diagnostic) {
+    let mut tallies = tallies();
+    let Some(tally) = tallies.get_mut(&key).filter(|_| !collecting()) else { return };
+    let title = format!("{}[{}] at {}", diagnostic.level, diagnostic.rule.id, diagnostic.location);
+    tally.identity = Some((diagnostic.fingerprint(), diagnostic.level, title));
+    let mut note = |text| diagnostic.notes.push(Note { text, children: Vec::new() });
+    match mem::take(&mut tally.unmentioned) {
+        0 if tally.used == BURST => {
+            note("further occurrences are counted, and one a minute is reported".into())
+        }
+        0 => {}
+        count => note(format!("it happened {count} more times since its last report")),
+    }
+}
+
+/// Records all counts, and gives a line for each finding that no report has told the count of.
+pub(crate) fn flush() -> Vec<String> {
+    let (mut due, mut lines) = (Vec::new(), Vec::new());
+    for tally in tallies().values_mut() {
+        due.push(tally.take());
+        if let (count @ 1.., Some((_, _, title))) =
+            (mem::take(&mut tally.unmentioned), &tally.identity)
+        {
+            lines.push(format!("{title} happened {count} more times"));
+        }
+    }
+    due.into_iter().for_each(record);
+    lines.sort();
+    lines
+}
+
+fn record(repeats: Option<Repeats>) {
+    RECORDS.get().into_iter().zip(repeats).for_each(|(record, repeats)| record(&repeats));
+}
+
+fn tallies() -> MutexGuard<'static, HashMap<u64, Tally>> {
+    TALLIES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Tally {
+    fn count(&mut self) {
+        let thread = thread::current();
+        let is_known =
+            |name| self.unrecorded.iter().position(|(known, _)| known.as_deref() == name);
+        let name = thread
+            .name()
+            .filter(|name| self.unrecorded.len() < MAX_THREADS || is_known(Some(*name)).is_some());
+        match is_known(name) {
+            Some(index) => self.unrecorded[index].1 += 1,
+            None => self.unrecorded.push((name.map(str::to_owned), 1)),
+        }
+        self.unmentioned += 1;
+    }
+
+    fn take(&mut self) -> Option<Repeats> {
+        let (fingerprint, level, _) = *self.identity.as_ref()?;
+        Some(Repeats { fingerprint, level, by_thread: mem::take(&mut self.unrecorded) })
+    }
+}

@@ -1,0 +1,228 @@
+//! Decides which errors are findings.
+
+use std::panic::Location;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
+
+use super::log::{Hop, Log};
+use super::paths::Scope;
+use super::state::{State, with_state};
+use super::{Exit, Finding, Kind, Source};
+use crate::frame::slots::with_thread;
+use crate::frame::{Placed, Stack, callers, live};
+use crate::site::{Function, Role};
+use crate::table::Fate;
+use crate::value::Capture;
+use crate::value::error::{ErrorText, ErrorView};
+
+/// `report` looks for its error among so many of the latest.
+const MAX_CANDIDATES: usize = 64;
+
+/// Whether errors that are thrown away are findings.
+pub static LISTS_SWALLOWED: AtomicBool = AtomicBool::new(false);
+/// Whether records are kept, in which the tool can match an open error to a failed test.
+pub static OFFERS_CANDIDATES: AtomicBool = AtomicBool::new(false);
+
+/// A call returned an `Err`, and has given up its slot.
+#[inline(always)]
+pub fn returned(exit: &Exit<'_>, error: &ErrorView<'_>) {
+    let Some(mode) = Capture::current() else { return };
+    with_state(|state| {
+        if !(state.panics.is_empty() && state.lent.is_empty()) {
+            state.finish_caught_panics();
+            state.replay(exit.inner_depth(), exit.has_slot);
+        }
+        let position = with_thread(|thread| state.log.record(thread, exit, error, mode));
+        if exit.function.role != Role::Ordinary || LISTS_SWALLOWED.load(Relaxed) {
+            judge(state, exit, error, position);
+        }
+    });
+}
+
+#[cold]
+fn judge(state: &mut State, exit: &Exit<'_>, error: &ErrorView<'_>, position: u64) {
+    let function = exit.function;
+    let is_finding = match function.role {
+        Role::Ordinary => false,
+        Role::Reporting => true,
+        Role::Main => function.is_at_crate_root(),
+        Role::MaybeTest => exit.depth == 0 && thread::current().name() == Some(function.name()),
+    };
+    if state.log.was_reported(position) {
+        return;
+    }
+    if is_finding {
+        state
+            .ready
+            .extend(of_path(&state.log, position, Kind::ErrorReturned, None, || error.text()));
+        state.log.set_reported(position);
+    } else if LISTS_SWALLOWED.load(Relaxed) {
+        state.ready.extend(swallowed(&state.log, function, position, error));
+    }
+}
+
+/// The finding for the path that ends at `position`, with the calls that are still running.
+fn of_path(
+    log: &Log,
+    position: u64,
+    kind: Kind,
+    source: Option<Source>,
+    text: impl FnOnce() -> ErrorText,
+) -> Option<Finding> {
+    let mut finding = Finding::admitted(kind, source.or_else(|| log.source(position))?)?;
+    ErrorText { message: finding.message, causes: finding.causes, .. } = text();
+    log.add_path(&mut finding, position);
+    finding.calls.extend(callers(log.hop(position)?.function, &live(Stack::DEFAULT_LIMIT)));
+    Some(finding)
+}
+
+fn swallowed(
+    log: &Log,
+    callee: &'static Function,
+    position: u64,
+    error: &ErrorView<'_>,
+) -> Option<Finding> {
+    let (caller, at) =
+        with_thread(|thread| thread.top().map(|top| (top.function.get(), top.at.get() as u16)))?;
+    let caller = caller?;
+    let mut calls = caller.calls_at(at, callee).peekable();
+    let range = calls.peek()?.range;
+    if !calls.all(|call| call.fate == Fate::Discarded) {
+        return None;
+    }
+    let mut finding =
+        of_path(log, position, Kind::Swallowed, Some(Source::Point(caller, at, 0)), || {
+            error.text()
+        })?;
+    finding.location = caller.locate(range);
+    finding.related.push(("the error began here", log.source(position)?.location()));
+    Some(finding)
+}
+
+/// The program asks for `error` to be reported.
+pub fn report(error: &ErrorView<'_>, place: &Location<'_>) {
+    if Capture::current().is_none() {
+        return;
+    }
+    with_state(|state| {
+        state.finish_caught_panics();
+        state.replay(running(&state.log).depth, true);
+        let (scope, text) = (running(&state.log), error.text());
+        let log = &state.log;
+        let Some(position) = identify(log, scope, (error.type_name)(), &text, place) else {
+            return state.ready.extend(of_unknown_origin(log, scope, text, place));
+        };
+        if !log.was_reported(position) {
+            // `Display` alone has no sources, but the call that returned the error saw them.
+            let logged = log.hop(position).map(|hop| log.error_text(hop).causes);
+            let causes =
+                logged.filter(|_| text.causes.is_empty()).unwrap_or_else(|| text.causes.clone());
+            let finding =
+                of_path(log, position, Kind::ErrorReturned, None, || ErrorText { causes, ..text });
+            state.ready.extend(finding);
+            state.log.set_reported(position);
+        }
+    });
+}
+
+/// The scope of the code that is running now.
+fn running(log: &Log) -> Scope {
+    with_thread(|thread| Scope {
+        function: thread.top().and_then(|top| top.function.get()),
+        since: thread.top().map_or(0, |top| top.since.get()),
+        end: log.end,
+        depth: thread.depth.get() as u32,
+    })
+}
+
+/// The one failed call that can have returned an error of this type and text.
+fn identify(
+    log: &Log,
+    scope: Scope,
+    type_name: &str,
+    text: &ErrorText,
+    place: &Location<'_>,
+) -> Option<u64> {
+    let type_name = type_name.trim_start_matches("&mut ").trim_start_matches('&');
+    let fates_are = |hop: &Hop, fate: Fate| {
+        let Some((caller, callee)) = scope.function.zip(hop.function) else { return false };
+        let mut calls = caller.calls_at(hop.caller_at, callee).peekable();
+        calls.peek().is_some() && calls.all(|call| call.fate == fate)
+    };
+    // `report(&*boxed)` has lost the type that the call returned.
+    let is_same_type = |hop: &Hop| {
+        hop.type_name().trim_start_matches('&') == type_name || type_name.starts_with("dyn ")
+    };
+    let mut candidates = log.children(scope).take(MAX_CANDIDATES).filter(|(_, hop)| {
+        is_same_type(hop)
+            && (hop.is_shed() || log.error_text(hop).message == text.message)
+            && !fates_are(hop, Fate::Discarded)
+    });
+    let (newest, hop) = candidates.next()?;
+    let reported_here = |caller: &Function| {
+        let here = caller.point_on_line(place.file(), place.line());
+        here.is_some_and(|here| caller.point_holds(hop.caller_at, caller.point(here).range))
+    };
+    if fates_are(hop, Fate::Reported) && scope.function.is_some_and(reported_here) {
+        return Some(newest);
+    }
+    let mut open =
+        [(newest, hop)].into_iter().chain(candidates).filter(|(_, hop)| !hop.is_reported);
+    let Some((position, _)) = open.next() else {
+        // A `report` function has just reported this very error.
+        return (newest + 1 == scope.end && hop.function?.role == Role::Reporting)
+            .then_some(newest);
+    };
+    // Retries with the same arguments cannot be told apart, and need not be.
+    let values = |position| {
+        log.path(position)
+            .map(|(_, hop)| (hop.function.map(std::ptr::from_ref), hop.at, log.arguments(hop)))
+    };
+    open.all(|(other, _)| values(other).eq(values(position))).then_some(position)
+}
+
+/// A finding at the call of `report`.
+fn of_unknown_origin(
+    log: &Log,
+    scope: Scope,
+    text: ErrorText,
+    place: &Location<'_>,
+) -> Option<Finding> {
+    let mut calls = live(Stack::DEFAULT_LIMIT);
+    calls.iter_mut().take(1).for_each(|newest| newest.narrow(place.file(), place.line()));
+    let inside = calls
+        .first()
+        .filter(|newest| newest.function.point_on_line(place.file(), place.line()).is_some());
+    let source = match inside {
+        Some(newest) => Source::Point(newest.function, newest.at(), 0),
+        None => Source::Line(place.file().to_owned(), place.line()),
+    };
+    let mut finding = Finding::admitted(Kind::ErrorReturned, source)?;
+    (finding.message, finding.causes) = (text.message, text.causes);
+    finding.calls = callers(None, &calls).collect::<Vec<Placed>>();
+    finding
+        .notes
+        .push("it was reported here; no annotated call is known to have returned it".into());
+    log.add_others(&mut finding, scope, None);
+    Some(finding)
+}
+
+/// A test or `main` without the attribute may have returned the last error of its thread.
+pub(super) fn offer_candidate(state: &mut State) {
+    let log = &state.log;
+    let last = log.end.checked_sub(1).filter(|_| OFFERS_CANDIDATES.load(Relaxed));
+    let Some((position, hop)) = last.and_then(|position| Some((position, log.hop(position)?)))
+    else {
+        return;
+    };
+    if hop.function.is_some() && hop.depth == 0 && !log.was_reported(position) {
+        let text = log.error_text(hop);
+        state.ready.extend(of_path(
+            log,
+            position,
+            Kind::Candidate(text.debug_lead.clone()),
+            None,
+            || text,
+        ));
+    }
+}

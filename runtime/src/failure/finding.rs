@@ -1,0 +1,118 @@
+//! A failure that is to be reported, and the way up to whoever reports it.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::OnceLock;
+
+use crate::frame::{Frame, Placed};
+use crate::location::Location;
+use crate::site::Function;
+
+pub(crate) struct Finding {
+    pub kind: Kind,
+    pub source: Source,
+    pub message: String,
+    pub causes: Vec<String>,
+    /// Where it began, which is within `source`.
+    pub location: Location,
+    pub calls: Vec<Placed>,
+    pub also_failed: Vec<AlsoFailed>,
+    /// Other places, each with what happened there.
+    pub related: Vec<(&'static str, Location)>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, Hash, PartialEq, Eq)]
+pub(crate) enum Kind {
+    ErrorReturned,
+    Panic,
+    Swallowed,
+    /// An error that was still open when its thread ended, with the start of its `Debug` text.
+    Candidate(String),
+}
+
+/// The place under which occurrences are counted together.
+#[derive(Clone)]
+pub(crate) enum Source {
+    /// A point of an annotated function, and how many lines into it.
+    Point(&'static Function, u16, u32),
+    /// A line of other code.
+    Line(String, u32),
+}
+
+/// A failed call that is not known to be the cause of the finding.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct AlsoFailed {
+    /// The function during whose call it failed, if that is annotated.
+    pub during: Option<String>,
+    /// Its error.
+    pub message: String,
+    /// Its own path, from where it began.
+    pub frames: Vec<Frame>,
+}
+
+/// The layer above.
+pub(crate) struct Receiver {
+    /// Whether to build the finding with this key. If not, the occurrence was counted.
+    pub admits: fn(u64) -> bool,
+    pub receive: fn(Finding),
+    /// Whether `receive` would run the user's code, which must not happen in the panic hook.
+    pub runs_user_code: fn() -> bool,
+}
+
+static RECEIVER: OnceLock<Receiver> = OnceLock::new();
+
+/// Starts to hand findings to `receiver`. Only the first call counts.
+pub(crate) fn listen(receiver: Receiver) {
+    RECEIVER.get_or_init(|| receiver);
+    super::panics::install_hook();
+}
+
+pub(super) fn receiver() -> Option<&'static Receiver> {
+    RECEIVER.get()
+}
+
+impl Source {
+    /// Holds within this process only.
+    pub fn key(&self, kind: &Kind) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        kind.hash(&mut hasher);
+        match self {
+            Self::Point(function, at, lines) => {
+                (std::ptr::from_ref(*function), at, lines).hash(&mut hasher)
+            }
+            Self::Line(file, line) => (file, line).hash(&mut hasher),
+        }
+        hasher.finish()
+    }
+
+    pub(super) fn location(&self) -> Location {
+        match self {
+            Self::Point(function, at, _) => function.locate(function.point(*at).range),
+            Self::Line(file, line) => Location::new(file, *line),
+        }
+    }
+}
+
+impl Finding {
+    /// `None` if this occurrence is only counted.
+    pub(super) fn admitted(kind: Kind, source: Source) -> Option<Self> {
+        (receiver()?.admits)(source.key(&kind)).then(|| Self {
+            kind,
+            location: source.location(),
+            source,
+            message: String::new(),
+            causes: Vec::new(),
+            calls: Vec::new(),
+            also_failed: Vec::new(),
+            related: Vec::new(),
+            notes: Vec::new(),
+        })
+    }
+
+    pub(super) fn hand_up(self) {
+        receiver()
+            .into_iter()
+            .zip([self])
+            .for_each(|(receiver, finding)| (receiver.receive)(finding));
+    }
+}

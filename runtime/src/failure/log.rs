@@ -1,0 +1,244 @@
+//! One thread's latest failures, in two rings of a fixed size.
+
+use crate::frame::slots::Thread;
+use crate::site::Function;
+use crate::value::arguments::{ARGUMENT_BYTES, Arguments};
+use crate::value::encode::{Encoder, Memo};
+use crate::value::error::{ERROR_BYTES, ErrorView};
+use crate::value::system_box::Zeroable;
+use crate::value::{Capture, Missing, budget};
+
+const HOPS: usize = 512;
+const BYTES: usize = 128 << 10;
+const HOP_BYTES: usize = ARGUMENT_BYTES + ERROR_BYTES;
+/// Past this many hops of one path, recursive calls are counted and not kept.
+const UNFOLDED: u16 = 64;
+
+/// A call that is ending badly.
+#[derive(Clone, Copy)]
+pub(crate) struct Exit<'a> {
+    pub function: &'static Function,
+    pub arguments: &'a dyn Arguments,
+    pub at: u16,
+    /// The thread's clock as it began.
+    pub since: u64,
+    /// How many calls hold a slot below it.
+    pub depth: usize,
+    pub has_slot: bool,
+}
+
+/// A call that returned an `Err`. Its position in the log is the thread's clock at that time.
+#[derive(Clone, Copy)]
+pub struct Hop {
+    /// `None` for the mark that a panic leaves.
+    pub function: Option<&'static Function>,
+    pub error_type: Option<fn() -> &'static str>,
+    /// The type of the error before `?` converted it.
+    pub converted_from: Option<fn() -> &'static str>,
+    /// The hops from this position up to its own happened during the call.
+    pub since: u64,
+    start: u64,
+    pub depth: u32,
+    /// How many recursive calls between the hop before and this one were left out.
+    pub folded: u32,
+    argument_bytes: u16,
+    error_bytes: u16,
+    pub at: u16,
+    /// Where the newest call with a slot was.
+    pub caller_at: u16,
+    /// How many hops in a row lead up to it, each during the call of the next.
+    height: u16,
+    pub has_slot: bool,
+    /// The hop before is known to be its cause.
+    pub is_linked: bool,
+    /// It failed before an `.await`, so no `?` can be returning it directly.
+    pub is_stale: bool,
+    pub is_reported: bool,
+}
+
+pub struct Log {
+    /// The position of the next hop.
+    pub end: u64,
+    /// How many bytes were ever claimed.
+    head: u64,
+    pub conversion: Option<fn() -> &'static str>,
+    hops: [Hop; HOPS],
+    memo: Memo,
+    bytes: [u8; BYTES],
+}
+
+// SAFETY: it holds only integers, booleans and options of references and function pointers.
+unsafe impl Zeroable for Log {}
+
+impl Exit<'_> {
+    /// The depth of the calls that it makes.
+    pub fn inner_depth(&self) -> u32 {
+        self.depth as u32 + u32::from(self.has_slot)
+    }
+}
+
+impl Hop {
+    pub fn inner_depth(&self) -> u32 {
+        self.depth.saturating_add(self.has_slot.into())
+    }
+
+    pub fn type_name(&self) -> &'static str {
+        self.error_type.map_or("", |name| name())
+    }
+
+    pub fn is_shed(&self) -> bool {
+        self.error_bytes == 0
+    }
+}
+
+impl Log {
+    /// Logs an error, and gives its position.
+    #[inline]
+    pub fn record(
+        &mut self,
+        thread: &Thread,
+        exit: &Exit<'_>,
+        error: &ErrorView<'_>,
+        mode: Capture,
+    ) -> u64 {
+        let position = self.end;
+        let inner = (exit.since < position).then(|| &self.hops[(position - 1) as usize % HOPS]);
+        let height = inner.map_or(0, |inner| inner.height.saturating_add(1));
+        // A rare failure keeps its values all the way up, through whatever else is flooding.
+        let follows_kept = inner.is_some_and(|inner| !inner.is_shed());
+        let place =
+            std::ptr::from_ref(exit.function).addr() ^ usize::from(exit.at).rotate_right(16);
+        let is_shed = mode != Capture::All
+            && !budget::allows(place, inner.is_some() && !follows_kept)
+            && !follows_kept;
+
+        let start = self.claim();
+        let room = &mut self.bytes[start as usize % BYTES..][..HOP_BYTES];
+        let mut out = Encoder::new(&mut room[..ARGUMENT_BYTES]);
+        if mode == Capture::Builtin {
+            out.refusal = Some(Missing::BuiltinOnly);
+        } else if is_shed {
+            out.refusal = Some(Missing::Shed);
+        } else {
+            // A hop that is folded takes the position of the one before.
+            (self.memo.since, self.memo.now) =
+                (exit.since, position - u64::from(height > UNFOLDED));
+            out.memo = Some(&mut self.memo);
+        }
+        exit.arguments.write(&mut out);
+        let argument_bytes = out.length();
+        let mut out = Encoder::new(&mut room[argument_bytes..][..ERROR_BYTES]);
+        if !is_shed {
+            error.encode(&mut out);
+        }
+        let error_bytes = out.length();
+        self.head = start + (argument_bytes + error_bytes) as u64;
+        self.hops[position as usize % HOPS] = Hop {
+            function: Some(exit.function),
+            error_type: Some(error.type_name),
+            converted_from: self.conversion.take(),
+            since: exit.since.min(position),
+            start,
+            depth: exit.depth as u32,
+            folded: 0,
+            argument_bytes: argument_bytes as u16,
+            error_bytes: error_bytes as u16,
+            at: exit.at,
+            caller_at: thread.top().map_or(0, |caller| caller.at.get() as u16),
+            height,
+            has_slot: exit.has_slot,
+            is_linked: false,
+            is_stale: false,
+            is_reported: false,
+        };
+        self.end += 1;
+        if height > UNFOLDED {
+            self.fold();
+        }
+        self.end - 1
+    }
+
+    /// Appends a hop that was logged before, with its `payload`.
+    pub fn append(&mut self, hop: Hop, payload: &[u8]) {
+        let start = self.claim();
+        self.bytes[start as usize % BYTES..][..payload.len()].copy_from_slice(payload);
+        self.head = start + payload.len() as u64;
+        self.hops[self.end as usize % HOPS] = Hop { start, ..hop };
+        self.end += 1;
+    }
+
+    /// Moves the clock on, so that the calls from before can be told from later ones.
+    pub fn mark(&mut self) {
+        let blank = Hop {
+            function: None,
+            since: self.end,
+            argument_bytes: 0,
+            error_bytes: 0,
+            height: 0,
+            ..self.hops[0]
+        };
+        self.append(blank, &[]);
+    }
+
+    /// `None` once newer failures have taken its room.
+    pub fn hop(&self, position: u64) -> Option<&Hop> {
+        let hop = &self.hops[position as usize % HOPS];
+        let is_kept = position < self.end
+            && self.end - position < HOPS as u64
+            && self.head - hop.start <= (BYTES - 2 * HOP_BYTES) as u64;
+        is_kept.then_some(hop)
+    }
+
+    pub fn set_reported(&mut self, position: u64) {
+        self.hops[position as usize % HOPS].is_reported = true;
+    }
+
+    pub fn payload(&self, hop: &Hop) -> &[u8] {
+        &self.bytes[hop.start as usize % BYTES..]
+            [..usize::from(hop.argument_bytes + hop.error_bytes)]
+    }
+
+    pub fn arguments(&self, hop: &Hop) -> &[u8] {
+        &self.payload(hop)[..usize::from(hop.argument_bytes)]
+    }
+
+    pub fn error(&self, hop: &Hop) -> &[u8] {
+        &self.payload(hop)[usize::from(hop.argument_bytes)..]
+    }
+
+    /// The start of unbroken room for one hop.
+    #[inline]
+    fn claim(&self) -> u64 {
+        let fits = self.head as usize % BYTES + HOP_BYTES <= BYTES;
+        if fits { self.head } else { self.head.next_multiple_of(BYTES as u64) }
+    }
+
+    /// Lets the newest hop replace its cause, if that is one more turn of a recursion.
+    #[cold]
+    fn fold(&mut self) {
+        let (newest, middle) = (self.end - 1, self.end - 2);
+        let [Some(&hop), Some(&replaced)] = [newest, middle].map(|position| self.hop(position))
+        else {
+            return;
+        };
+        let is_same = |earlier: &Hop| {
+            earlier.function.map(std::ptr::from_ref) == replaced.function.map(std::ptr::from_ref)
+        };
+        let recurs = (1..=8).filter_map(|back| self.hop(middle - back)).any(is_same);
+        if !recurs || self.cause(newest) != Some(middle) || self.cause(middle) != Some(middle - 1) {
+            return;
+        }
+        let (from, length) = (hop.start as usize % BYTES, self.payload(&hop).len());
+        self.bytes.copy_within(from..from + length, replaced.start as usize % BYTES);
+        self.head = replaced.start + length as u64;
+        self.hops[middle as usize % HOPS] = Hop {
+            start: replaced.start,
+            since: hop.since.min(middle - 1),
+            folded: replaced.folded.saturating_add(1),
+            is_linked: true,
+            is_reported: replaced.is_reported,
+            ..hop
+        };
+        self.end = newest;
+    }
+}

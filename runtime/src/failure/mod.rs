@@ -1,0 +1,17 @@
+//! Failures: what is logged as they happen, and what is joined when one becomes a finding.
+//!
+//! Most errors are handled, so a failing call only appends to its thread's log.
+
+pub(crate) mod errors;
+mod finding;
+mod log;
+pub(crate) mod panics;
+pub(crate) mod parked;
+mod paths;
+mod state;
+mod unwrapped;
+
+pub use finding::AlsoFailed;
+pub(crate) use finding::{Finding, Kind, Receiver, Source, listen};
+pub(crate) use log::Exit;
+pub(crate) use state::{note_conversion, settle};

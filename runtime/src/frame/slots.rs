@@ -1,0 +1,146 @@
+//! The live stack: a fixed array for each thread, with no pointer into the machine stack.
+
+use std::cell::Cell;
+
+use crate::site::Function;
+use crate::value::arguments::Arguments;
+use crate::value::glance::{Glance, Kinds};
+use crate::value::policy::FORMATS_AT_ENTRY;
+
+/// The oldest calls each have a slot.
+pub const DIRECT: usize = 192;
+/// Deeper calls share these in turn, so that the newest are known too.
+pub const RING: usize = 64;
+
+/// Whether even the smallest function takes a slot: where speed matters less, or nothing unwinds.
+pub const SLOTS_FOR_ALL: bool = FORMATS_AT_ENTRY || cfg!(panic = "abort");
+
+#[repr(C, align(64))]
+pub struct Thread {
+    /// How many calls hold a slot.
+    pub depth: Cell<usize>,
+    /// A call below this depth takes the fast way in. At 0, every call gets our attention.
+    pub limit: Cell<usize>,
+    /// How many failures this thread has logged.
+    pub clock: Cell<u64>,
+    /// The depth of the call that last took each slot of the ring.
+    ring_owners: [Cell<u32>; RING],
+    slots: [Slot; DIRECT + RING],
+}
+
+#[derive(Clone)]
+#[repr(C, align(64))]
+pub struct Slot {
+    pub function: Cell<Option<&'static Function>>,
+    /// The thread's clock as the call began.
+    pub since: Cell<u64>,
+    pub kinds: Cell<Kinds>,
+    /// The index of the statement that it is running.
+    pub at: Cell<u32>,
+    pub glance: Glance,
+}
+
+thread_local! {
+    static THREAD: Thread = const {
+        Thread {
+            depth: Cell::new(0),
+            limit: Cell::new(0),
+            clock: Cell::new(0),
+            ring_owners: [const { Cell::new(0) }; RING],
+            slots: [const { Slot::new() }; DIRECT + RING],
+        }
+    };
+}
+
+/// The state has no destructor, so it can be used at any time in a thread's life.
+#[inline(always)]
+pub fn with_thread<T>(work: impl FnOnce(&Thread) -> T) -> T {
+    THREAD.with(work)
+}
+
+/// A call's claim on a slot. For the fast way in, it is just the depth.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Token(u64);
+
+impl Token {
+    /// For a call that holds no slot.
+    pub const NONE: Self = Self(u64::MAX);
+    /// The low byte is the slot, and the depth follows this bit.
+    const SLOW: u64 = 1 << 8;
+
+    #[inline(always)]
+    pub fn fast(depth: usize) -> Self {
+        Self(depth as u64)
+    }
+
+    #[inline(always)]
+    pub fn is_fast(self) -> bool {
+        self.0 < Self::SLOW
+    }
+
+    /// How many calls hold a slot below this one.
+    #[inline(always)]
+    pub fn depth(self) -> usize {
+        (if self.is_fast() { self.0 } else { self.0 >> 9 }) as usize
+    }
+}
+
+impl Thread {
+    /// Takes the next slot at any depth. The call must also leave the slow way.
+    pub fn claim_slowly(&self) -> Token {
+        let depth = self.depth.replace(self.depth.get() + 1);
+        if depth >= DIRECT {
+            self.ring_owners[depth % RING].set(depth as u32);
+        }
+        Token((depth as u64) << 9 | Token::SLOW | index(depth) as u64)
+    }
+
+    #[inline(always)]
+    pub fn slot(&self, token: Token) -> &Slot {
+        &self.slots[usize::from(token.0 as u8)]
+    }
+
+    /// The slot of the call at `depth`, unless a deeper call has taken it over.
+    #[inline]
+    pub fn slot_at(&self, depth: usize) -> Option<&Slot> {
+        let is_own = depth < DIRECT || self.ring_owners[depth % RING].get() as usize == depth;
+        is_own.then(|| &self.slots[index(depth)])
+    }
+
+    /// The slot of the newest call.
+    #[inline]
+    pub fn top(&self) -> Option<&Slot> {
+        self.slot_at(self.depth.get().checked_sub(1)?)
+    }
+}
+
+#[inline]
+fn index(depth: usize) -> usize {
+    if depth < DIRECT { depth } else { DIRECT + depth % RING }
+}
+
+impl Slot {
+    const fn new() -> Self {
+        Self {
+            function: Cell::new(None),
+            since: Cell::new(0),
+            kinds: Cell::new(0),
+            at: Cell::new(0),
+            glance: Glance::new(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn fill<A: Arguments + ?Sized>(
+        &self,
+        function: &'static Function,
+        arguments: &A,
+        since: u64,
+    ) {
+        self.function.set(Some(function));
+        self.since.set(since);
+        self.kinds.set(arguments.glance(&self.glance));
+        self.at.set(0);
+    }
+}

@@ -1,0 +1,98 @@
+//! Opts the application in.
+
+mod outputs;
+
+use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::diagnostic::failures;
+use crate::failure::errors::LISTS_SWALLOWED;
+use crate::site::Function;
+use crate::value::Capture;
+use crate::value::redact::Redaction;
+
+/// Starts to report failures: on stderr, and in `DIAGNOSE_DIR` if that is set.
+///
+/// `#[diagnose] fn main` calls it. The panic hook that is set keeps running. Calling it again
+/// changes nothing, except that it chains to a hook that has replaced ours.
+pub fn install() {
+    Installer::new().install();
+}
+
+/// [`install()`] with settings. What is not set stays as it is, and the environment has the last word.
+///
+/// ```no_run
+/// diagnose::Installer::new()
+///     .capture(diagnose::Capture::Builtin)
+///     .redaction(diagnose::Redaction::default().secret("iban"))
+///     .install();
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use = "nothing happens until `install` is called"]
+pub struct Installer {
+    capture: Option<Capture>,
+    redaction: Option<Redaction>,
+    prints: Option<bool>,
+    directory: Option<PathBuf>,
+    swallowed: Option<bool>,
+}
+
+impl Installer {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets which arguments are formatted, unless `DIAGNOSE_CAPTURE` does.
+    pub fn capture(self, capture: Capture) -> Self {
+        Self { capture: Some(capture), ..self }
+    }
+
+    /// Sets which names hold secrets.
+    pub fn redaction(self, redaction: Redaction) -> Self {
+        Self { redaction: Some(redaction), ..self }
+    }
+
+    /// Sets whether findings are printed on stderr. They are, except under the tool.
+    pub fn print(self, prints: bool) -> Self {
+        Self { prints: Some(prints), ..self }
+    }
+
+    /// Keeps records in this folder, unless `DIAGNOSE_DIR` or an earlier call names another.
+    pub fn directory(self, directory: impl Into<PathBuf>) -> Self {
+        Self { directory: Some(directory.into()), ..self }
+    }
+
+    /// Makes findings of the errors that are thrown away, as `DIAGNOSE_SWALLOWED=1` does.
+    pub fn swallowed(self, lists: bool) -> Self {
+        Self { swallowed: Some(lists), ..self }
+    }
+
+    /// Applies the settings, and opts in.
+    pub fn install(self) {
+        if let Some(redaction) = self.redaction {
+            redaction.make_current();
+        }
+        let is_asked_for = std::env::var_os("DIAGNOSE_SWALLOWED").is_some_and(|value| value == "1");
+        if let Some(lists) = is_asked_for.then_some(true).or(self.swallowed) {
+            LISTS_SWALLOWED.store(lists, Relaxed);
+        }
+        let directory = std::env::var_os("DIAGNOSE_DIR").filter(|value| !value.is_empty());
+        outputs::open(self.prints, directory.map(PathBuf::from).or(self.directory));
+        let capture = Capture::from_environment().unwrap_or_else(|value| {
+            outputs::say(&format!(
+                "DIAGNOSE_CAPTURE is {value:?}; expected builtin, default or all"
+            ));
+            None
+        });
+        capture.or(self.capture).or(Capture::current()).unwrap_or_default().make_current();
+        failures::listen();
+    }
+}
+
+/// Only the `main` at a crate's root starts a program.
+pub fn start_main(function: &Function) {
+    if function.is_at_crate_root() {
+        install();
+    }
+}

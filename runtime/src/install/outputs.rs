@@ -1,0 +1,106 @@
+//! Connects findings to stderr and to the record file.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::diagnostic::{self, Diagnostic, repeats};
+use crate::value::user;
+
+static PRINTS: AtomicBool = AtomicBool::new(!cfg!(diagnose_tool));
+
+pub fn open(prints: Option<bool>, directory: Option<PathBuf>) {
+    static OPENED: Once = Once::new();
+    PRINTS.store(prints.unwrap_or(PRINTS.load(Relaxed)), Relaxed);
+    match directory {
+        #[cfg(feature = "output")]
+        Some(directory) => records::open(&directory),
+        #[cfg(not(feature = "output"))]
+        Some(_) => say("no records are kept, since the `output` feature is off"),
+        None => {}
+    }
+    OPENED.call_once(|| {
+        diagnostic::set_output(output);
+        #[cfg(any(unix, windows))]
+        // SAFETY: `finish` lives as long as the program, and does not unwind.
+        unsafe {
+            libc::atexit(finish);
+        }
+    });
+}
+
+/// A line of our own on stderr. Unlike `eprintln!`, it never panics.
+pub fn say(text: &str) {
+    let _ = io::stderr().write_all(format!("diagnose: {text}\n").as_bytes());
+}
+
+#[cfg_attr(not(feature = "output"), expect(unused_variables))]
+fn output(finding: &Diagnostic) {
+    #[cfg(feature = "output")]
+    {
+        records::write(|writer| writer.finding(finding));
+        if PRINTS.load(Relaxed) {
+            crate::terminal::print(finding);
+        }
+    }
+}
+
+/// Runs as the process exits.
+extern "C" fn finish() {
+    crate::failure::settle();
+    user::shielded(|| {
+        let lines = repeats::flush();
+        lines.iter().filter(|_| PRINTS.load(Relaxed)).for_each(|line| say(line));
+    });
+}
+
+#[cfg(feature = "output")]
+mod records {
+    use std::io;
+    use std::path::Path;
+    use std::sync::atomic::Ordering::Relaxed;
+    use std::sync::{Once, OnceLock};
+
+    use super::say;
+    use crate::diagnostic::{failures, repeats};
+    use crate::failure::errors::OFFERS_CANDIDATES;
+    use crate::record::Writer;
+
+    static WRITER: OnceLock<Option<Writer>> = OnceLock::new();
+
+    pub fn open(directory: &Path) {
+        WRITER.get_or_init(|| {
+            let complain = |error| say(&format!("cannot keep records in {directory:?}: {error}"));
+            let writer = Writer::create(directory).map_err(complain).ok()?;
+            failures::CANDIDATES
+                .get_or_init(|| |finding, lead| write(|writer| writer.candidate(finding, lead)));
+            OFFERS_CANDIDATES.store(true, Relaxed);
+            repeats::RECORDS.get_or_init(|| {
+                |repeats| {
+                    for (thread, count) in &repeats.by_thread {
+                        write(|writer| {
+                            writer.repeats(
+                                repeats.fingerprint,
+                                repeats.level,
+                                thread.as_deref(),
+                                *count,
+                            )
+                        });
+                    }
+                }
+            });
+            Some(writer)
+        });
+    }
+
+    /// A failure to write is told once, and never reaches the program.
+    pub fn write(append: impl FnOnce(&Writer) -> io::Result<()>) {
+        static COMPLAINED: Once = Once::new();
+        if let Some(Some(writer)) = WRITER.get()
+            && let Err(error) = append(writer)
+        {
+            COMPLAINED.call_once(|| say(&format!("cannot write to {:?}: {error}", writer.path())));
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Where the descriptors are kept, and how they are found.
+
+use std::sync::LazyLock;
+
+use super::Function;
+
+/// Every annotated function in the program, called or not, ordered by path.
+///
+/// A dependency that no code names is not linked, so its functions are missing: `use it as _;`.
+pub fn functions() -> impl ExactSizeIterator<Item = &'static Function> + Clone {
+    static SORTED: LazyLock<Vec<&'static Function>> = LazyLock::new(|| {
+        let mut functions: Vec<_> = unordered().collect();
+        functions.sort_by_key(|each| (each.path(), each.file(), each.line(), each.column()));
+        functions
+    });
+    SORTED.iter().copied()
+}
+
+/// The one function with this name: a whole path, or any end of one, such as `Type::method`.
+///
+/// An exact name wins over an end. `None` if no function fits, or several do.
+pub fn function(name: &str) -> Option<&'static Function> {
+    let is_exact = |each: &Function| each.path() == name || each.name() == name;
+    let mut found: Vec<_> = unordered().filter(|each| each.is_named(name)).collect();
+    if found.iter().any(|each| is_exact(each)) {
+        found.retain(|each| is_exact(each));
+    }
+    found.pop().filter(|_| found.is_empty())
+}
+
+pub(crate) use backend::unordered;
+
+#[cfg(not(any(feature = "inventory-backend", target_family = "wasm", miri)))]
+#[allow(missing_docs)]
+pub mod backend {
+    pub use linkme;
+
+    use super::Function;
+
+    /// The name is the section's. It changes with the layout, so that two runtimes can share a binary.
+    #[linkme::distributed_slice]
+    pub static DIAGNOSE_SITES_V1: [Function];
+
+    pub(crate) fn unordered() -> impl Iterator<Item = &'static Function> {
+        DIAGNOSE_SITES_V1.iter()
+    }
+
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __register_function {
+        ($name:ident = $function:expr) => {
+            #[$crate::__private::linkme::distributed_slice($crate::__private::DIAGNOSE_SITES_V1)]
+            #[linkme(crate = $crate::__private::linkme)]
+            static $name: $crate::Function = $function;
+        };
+    }
+}
+
+#[cfg(any(feature = "inventory-backend", target_family = "wasm", miri))]
+#[allow(missing_docs)]
+pub mod backend {
+    pub use inventory;
+
+    use super::Function;
+
+    pub struct Listed(pub &'static Function);
+
+    inventory::collect!(Listed);
+
+    pub(crate) fn unordered() -> impl Iterator<Item = &'static Function> {
+        inventory::iter::<Listed>().map(|listed| listed.0)
+    }
+
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __register_function {
+        ($name:ident = $function:expr) => {
+            static $name: $crate::Function = $function;
+            $crate::__private::inventory::submit!($crate::__private::Listed(&$name));
+        };
+    }
+}
+
+/// The name of a type declared in a function holds the function's own path, with its `impl`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __describe_function {
+    ($name:ident $table:literal $($extras:tt)*) => {
+        enum __DiagnoseHere {}
+        $crate::__register_function! {
+            $name = $crate::Function::new(
+                $table,
+                $crate::__private::module_path!(),
+                $crate::__private::type_name::<__DiagnoseHere>,
+            ) $($extras)*
+        }
+    };
+}

@@ -1,0 +1,85 @@
+//! All the arguments that one call holds.
+
+use super::encode::Encoder;
+use super::glance::{Glance, Kinds};
+use super::held::Held;
+use super::{Argument, Missing, Value, decode};
+use crate::site::Function;
+use crate::table::Treatment;
+
+/// The most that the arguments of one call take.
+pub const ARGUMENT_BYTES: usize = 4_096;
+/// Large values leave each later one this much.
+const RESERVED_BYTES: usize = 48;
+
+pub trait Arguments {
+    fn write(&self, out: &mut Encoder<'_>);
+    fn glance(&self, into: &Glance) -> Kinds;
+}
+
+macro_rules! tuples {
+    ($($name:ident)*) => {
+        #[allow(non_snake_case, unused_mut, unused_variables)]
+        impl<$($name: Held),*> Arguments for ($($name,)*) {
+            fn write(&self, out: &mut Encoder<'_>) {
+                let ($($name,)*) = self;
+                let mut later = <[&str]>::len(&[$(stringify!($name)),*]);
+                $(
+                    later -= 1;
+                    out.framed(later * RESERVED_BYTES, |out| $name.write(out));
+                )*
+            }
+
+            #[inline(always)]
+            fn glance(&self, into: &Glance) -> Kinds {
+                let (($($name,)*), mut writer) = (self, into.writer());
+                $(writer.push($name.glance());)*
+                writer.kinds
+            }
+        }
+        tuples!(@shorter $($name)*);
+    };
+    (@shorter $first:ident $($rest:ident)*) => { tuples!($($rest)*); };
+    (@shorter) => {};
+}
+
+tuples!(A B C D E F G H I J K L M N O P Q R S T U V W X Y Z A1 B1 C1 D1 E1 F1);
+
+/// Formats the arguments of a call that is still running, or is unwinding.
+pub fn format(function: &Function, held: &dyn Arguments) -> Vec<Argument> {
+    let mut bytes = vec![0; ARGUMENT_BYTES];
+    let mut out = Encoder::new(&mut bytes);
+    out.refusal = (super::Capture::current() == Some(super::Capture::Builtin))
+        .then_some(Missing::BuiltinOnly);
+    held.write(&mut out);
+    let length = out.length();
+    decode(function, &bytes[..length])
+}
+
+pub fn decode(function: &Function, encoded: &[u8]) -> Vec<Argument> {
+    let mut frames = decode::frames(encoded);
+    name(function, |type_name| decode::value(frames.next().unwrap_or_default(), type_name))
+}
+
+/// Lists the arguments of `function`, asking `next` for each that its calls hold.
+pub fn name(function: &Function, mut next: impl FnMut(&str) -> Value) -> Vec<Argument> {
+    let table = function.table();
+    let captures =
+        table.captures.iter().filter(|capture| function.has_parameter(capture.parameter));
+    let arguments = captures.map(|capture| {
+        let parameter = &table.parameters[capture.parameter as usize];
+        let (name, type_name) = match capture.binding.as_str() {
+            "" => (parameter.name.as_str(), parameter.type_name.as_str()),
+            part => (part, "_"),
+        };
+        let missing = |why| Value::Missing { type_name: type_name.to_owned(), why };
+        let value = match capture.treatment {
+            Treatment::Probed => next(type_name),
+            Treatment::Skipped => missing(Missing::Skipped),
+            Treatment::NeedsShow => missing(Missing::NeedsShow),
+            Treatment::NoRoom => missing(Missing::NoRoom),
+        };
+        Argument { name: name.to_owned(), value }
+    });
+    arguments.collect()
+}

@@ -1,0 +1,384 @@
+//! The std types that our own code can store, without running any of the user's.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
+use std::ffi::{CStr, CString, OsStr, OsString};
+use std::num::{NonZero, Wrapping};
+use std::ops::{Range, RangeInclusive};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::encode::{Encoder, tag};
+use super::glance::Glimpse;
+use super::held::{Builtin, Held, Prefix, Snapshot};
+
+/// To find the elements of a table that is mostly empty would take too long.
+const SPARSEST: usize = 64;
+
+pub trait Plain {
+    /// Slices of it show as a length.
+    const IS_BYTE: bool = false;
+    /// What holds it when it is behind a pointer that the body can use up or write through.
+    type Copy: Held;
+
+    fn encode(&self, out: &mut Encoder<'_>);
+
+    fn copy(&self) -> Self::Copy;
+
+    #[inline(always)]
+    fn glimpse(&self) -> Glimpse<'_> {
+        Glimpse::Nothing
+    }
+}
+
+/// Types that are cheap to copy whole.
+macro_rules! scalar {
+    ($($type:ty)+ => |$value:ident, $out:ident| $encode:expr $(, $extra:item)*) => {
+        scalar!(@each [$($type)+] |$value, $out| $encode, { $($extra)* });
+    };
+    (@each [$($type:ty)+] |$value:ident, $out:ident| $encode:expr, $extras:tt) => {
+        $(scalar!(@one $type, |$value, $out| $encode, $extras);)+
+    };
+    (@one $type:ty, |$value:ident, $out:ident| $encode:expr, { $($extra:item)* }) => {
+        impl Plain for $type {
+            type Copy = Self;
+
+            #[inline(always)]
+            fn encode(&self, $out: &mut Encoder<'_>) {
+                let $value = *self;
+                $encode
+            }
+
+            #[inline(always)]
+            fn copy(&self) -> Self {
+                *self
+            }
+
+            $($extra)*
+        }
+        by_copy!([] $type);
+        held_as_it_is!([] $type);
+    };
+}
+
+/// Scalars that fit in a word.
+macro_rules! word {
+    ($tag:ident: $($type:ty)+ => |$value:ident| $word:expr $(, $extra:item)?) => {
+        scalar! {
+            $($type)+ => |$value, out| out.put(tag::$tag, u64::to_le_bytes($word)),
+            #[inline(always)]
+            fn glimpse(&self) -> Glimpse<'_> {
+                let $value = *self;
+                Glimpse::Word(tag::$tag, $word)
+            }
+            $(, $extra)?
+        }
+    };
+}
+
+macro_rules! by_copy {
+    ([$($generics:tt)*] $type:ty) => {
+        impl<$($generics)*> Builtin for $type {
+            type Held = <Self as Plain>::Copy;
+
+            #[inline(always)]
+            fn hold(&self) -> Self::Held {
+                self.copy()
+            }
+        }
+    };
+}
+
+macro_rules! held_as_it_is {
+    ([$($generics:tt)*] $type:ty) => {
+        impl<$($generics)*> Held for $type {
+            #[inline(always)]
+            fn write(&self, out: &mut Encoder<'_>) {
+                self.encode(out);
+            }
+
+            #[inline(always)]
+            fn glance(&self) -> Glimpse<'_> {
+                self.glimpse()
+            }
+        }
+    };
+}
+
+word!(UNSIGNED: u8 => |value| value.into(), const IS_BYTE: bool = true;);
+word!(UNSIGNED: u16 u32 u64 usize => |value| value as u64);
+word!(SIGNED: i8 i16 i32 i64 isize => |value| value as u64);
+word!(UNSIGNED: NonZero<u8> NonZero<u16> NonZero<u32> NonZero<u64> NonZero<usize> => |value| value.get() as u64);
+word!(SIGNED: NonZero<i8> NonZero<i16> NonZero<i32> NonZero<i64> NonZero<isize> => |value| value.get() as u64);
+word!(UNSIGNED: Wrapping<u8> Wrapping<u16> Wrapping<u32> Wrapping<u64> => |value| value.0 as u64);
+word!(F32: f32 => |value| value.to_bits().into());
+word!(F64: f64 => |value| value.to_bits());
+word!(BOOL: bool => |value| value.into());
+word!(CHAR: char => |value| value.into());
+scalar!(u128 => |value, out| out.put(tag::WIDE_UNSIGNED, value.to_le_bytes()));
+scalar!(i128 => |value, out| out.put(tag::WIDE_SIGNED, value.to_le_bytes()));
+scalar!(Duration => |value, out| out.put(tag::DURATION, value.as_nanos().to_le_bytes()));
+scalar!(() => |_unit, out| out.collection(tag::TUPLE, 0, [].into_iter(), |(), _| ()));
+
+macro_rules! string {
+    ($($borrowed:ty, $owned:ty => |$value:ident| $bytes:expr;)+) => {$(
+        impl Plain for $borrowed {
+            type Copy = Prefix;
+
+            #[inline(always)]
+            fn encode(&self, out: &mut Encoder<'_>) {
+                let $value = self;
+                out.string($bytes, $bytes.len());
+            }
+
+            #[inline(always)]
+            fn copy(&self) -> Prefix {
+                let $value = self;
+                Prefix::of($bytes)
+            }
+
+            #[inline(always)]
+            fn glimpse(&self) -> Glimpse<'_> {
+                let $value = self;
+                Glimpse::String($bytes, $bytes.len())
+            }
+        }
+        pointer!([] $owned => $borrowed);
+        pointer!([] Cow<'_, $borrowed> => $borrowed);
+    )+};
+}
+
+/// Types that show as what they point to.
+macro_rules! pointer {
+    ([$($generics:tt)*] $type:ty => $target:ty) => {
+        pointer!(@plain [$($generics)*] $type => $target);
+        by_copy!([$($generics)*] $type);
+    };
+    (@plain [$($generics:tt)*] $type:ty => $target:ty) => {
+        impl<$($generics)*> Plain for $type {
+            type Copy = <$target as Plain>::Copy;
+
+            #[inline(always)]
+            fn encode(&self, out: &mut Encoder<'_>) {
+                <$target>::encode(self, out);
+            }
+
+            #[inline(always)]
+            fn copy(&self) -> Self::Copy {
+                <$target>::copy(self)
+            }
+
+            #[inline(always)]
+            fn glimpse(&self) -> Glimpse<'_> {
+                <$target>::glimpse(self)
+            }
+        }
+    };
+}
+
+string! {
+    str, String => |text| text.as_bytes();
+    OsStr, OsString => |text| text.as_encoded_bytes();
+    Path, PathBuf => |path| path.as_os_str().as_encoded_bytes();
+    CStr, CString => |text| text.to_bytes();
+}
+pointer!([T: Plain + ?Sized] &mut T => T);
+pointer!([T: Plain + ?Sized] Box<T> => T);
+pointer!([T: Plain + ?Sized] Rc<T> => T);
+pointer!([T: Plain + ?Sized] Arc<T> => T);
+pointer!([T: Plain] Vec<T> => [T]);
+pointer!([T: Plain + Clone] Cow<'_, [T]> => [T]);
+pointer!(@plain [T: Plain + ?Sized] &T => T);
+held_as_it_is!([T: Plain + ?Sized] &T);
+
+/// A shared borrow outlives the call and cannot change, so it is read only on failure.
+impl<T: Plain + ?Sized> Builtin for &T {
+    type Held = Self;
+
+    #[inline(always)]
+    fn hold(&self) -> Self {
+        self
+    }
+}
+
+impl<T: Plain> Plain for [T] {
+    type Copy = Snapshot;
+
+    #[inline(always)]
+    fn encode(&self, out: &mut Encoder<'_>) {
+        if T::IS_BYTE {
+            return out.put(tag::BYTES, (self.len() as u64).to_le_bytes());
+        }
+        out.collection(tag::LIST, self.len(), self.iter(), T::encode);
+    }
+
+    #[inline(always)]
+    fn copy(&self) -> Snapshot {
+        Snapshot::of(self)
+    }
+
+    #[inline(always)]
+    fn glimpse(&self) -> Glimpse<'_> {
+        if T::IS_BYTE {
+            Glimpse::Word(tag::BYTES, self.len() as u64)
+        } else {
+            Glimpse::Elements(self.len())
+        }
+    }
+}
+
+/// Types whose start is encoded as the call begins.
+macro_rules! compound {
+    ($([$($generics:tt)*] $type:ty => |$value:ident, $out:ident| $encode:expr;)+) => {$(
+        impl<$($generics)*> Plain for $type {
+            type Copy = Snapshot;
+
+            #[inline]
+            fn encode(&self, $out: &mut Encoder<'_>) {
+                let $value = self;
+                $encode
+            }
+
+            #[inline]
+            fn copy(&self) -> Snapshot {
+                Snapshot::of(self)
+            }
+        }
+        by_copy!([$($generics)*] $type);
+    )+};
+}
+
+compound! {
+    [T: Plain, const N: usize] [T; N] => |array, out| array[..].encode(out);
+    [T: Plain] VecDeque<T> => |list, out| match T::IS_BYTE {
+        true => out.put(tag::BYTES, (list.len() as u64).to_le_bytes()),
+        false => out.collection(tag::LIST, list.len(), list.iter(), T::encode),
+    };
+    [T: Plain] LinkedList<T> => |list, out| out.collection(tag::LIST, list.len(), list.iter(), T::encode);
+    [T: Plain] BinaryHeap<T> => |heap, out| out.collection(tag::LIST, heap.len(), heap.iter(), T::encode);
+    [T: Plain] BTreeSet<T> => |set, out| out.collection(tag::SET, set.len(), set.iter(), T::encode);
+    [K: Plain, V: Plain] BTreeMap<K, V> => |map, out| out.collection(tag::MAP, map.len(), map.iter(), entry);
+    [T: Plain, S] HashSet<T, S> => |set, out| {
+        out.collection(tag::SET, set.len(), set.iter().take(findable(set.len(), set.capacity())), T::encode)
+    };
+    [K: Plain, V: Plain, S] HashMap<K, V, S> => |map, out| {
+        out.collection(tag::MAP, map.len(), map.iter().take(findable(map.len(), map.capacity())), entry)
+    };
+    [T: Plain] Range<T> => |range, out| tagged(tag::RANGE, [&range.start, &range.end], out);
+    [T: Plain] RangeInclusive<T> => |range, out| tagged(tag::RANGE_INCLUSIVE, [range.start(), range.end()], out);
+    [T: Plain, E: Plain] Result<T, E> => |result, out| match result {
+        Ok(value) => tagged(tag::OK, [value], out),
+        Err(error) => tagged(tag::ERR, [error], out),
+    };
+}
+
+fn findable(length: usize, capacity: usize) -> usize {
+    if capacity / SPARSEST <= length.max(SPARSEST) { length } else { 0 }
+}
+
+#[inline]
+fn entry<K: Plain, V: Plain>((key, value): (&K, &V), out: &mut Encoder<'_>) {
+    key.encode(out);
+    value.encode(out);
+}
+
+#[inline]
+fn tagged<T: Plain, const N: usize>(tag: u8, values: [&T; N], out: &mut Encoder<'_>) {
+    out.put(tag, []);
+    values.iter().for_each(|value| value.encode(out));
+}
+
+impl<T: Plain> Plain for Option<T> {
+    type Copy = Option<T::Copy>;
+
+    #[inline]
+    fn encode(&self, out: &mut Encoder<'_>) {
+        self.as_ref().write(out);
+    }
+
+    #[inline(always)]
+    fn copy(&self) -> Self::Copy {
+        self.as_ref().map(T::copy)
+    }
+}
+
+impl<T: Builtin> Builtin for Option<T> {
+    type Held = Option<T::Held>;
+
+    #[inline(always)]
+    fn hold(&self) -> Self::Held {
+        self.as_ref().map(T::hold)
+    }
+}
+
+impl<T: Held> Held for Option<T> {
+    #[inline]
+    fn write(&self, out: &mut Encoder<'_>) {
+        out.put(if self.is_some() { tag::SOME } else { tag::NONE }, []);
+        self.iter().for_each(|value| value.write(out));
+    }
+}
+
+macro_rules! tuples {
+    ($($length:literal: ($($type:ident $index:tt)+))+) => {$(
+        impl<$($type: Plain),+> Plain for ($($type,)+) {
+            type Copy = ($($type::Copy,)+);
+
+            #[inline]
+            fn encode(&self, out: &mut Encoder<'_>) {
+                ($(&self.$index,)+).write(out);
+            }
+
+            #[inline(always)]
+            fn copy(&self) -> Self::Copy {
+                ($(self.$index.copy(),)+)
+            }
+        }
+
+        impl<$($type: Builtin),+> Builtin for ($($type,)+) {
+            type Held = ($($type::Held,)+);
+
+            #[inline(always)]
+            fn hold(&self) -> Self::Held {
+                ($(self.$index.hold(),)+)
+            }
+        }
+
+        impl<$($type: Held),+> Held for ($($type,)+) {
+            #[inline]
+            fn write(&self, out: &mut Encoder<'_>) {
+                out.collection(tag::TUPLE, $length, [()].into_iter(), |(), out| {
+                    $(self.$index.write(out);)+
+                });
+            }
+        }
+    )+};
+}
+
+tuples!(1: (A 0) 2: (A 0 B 1) 3: (A 0 B 1 C 2) 4: (A 0 B 1 C 2 D 3));
+
+/// A raw pointer shows as its address, and is never followed.
+macro_rules! addresses {
+    ($($type:ty),+) => {$(
+        impl<T: ?Sized> Builtin for $type {
+            type Held = Address;
+
+            #[inline(always)]
+            fn hold(&self) -> Address {
+                Address(self.addr())
+            }
+        }
+    )+};
+}
+
+addresses!(*const T, *mut T);
+
+pub struct Address(usize);
+
+impl Held for Address {
+    fn write(&self, out: &mut Encoder<'_>) {
+        out.put(tag::ADDRESS, (self.0 as u64).to_le_bytes());
+    }
+}

@@ -1,0 +1,65 @@
+//! Runs the user's formatting code, so that it cannot harm the program.
+
+use std::cell::Cell;
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+thread_local! {
+    static BUSY: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether this thread is doing our work. What fails meanwhile is no failure of the program.
+#[inline]
+pub fn is_busy() -> bool {
+    BUSY.get()
+}
+
+/// Runs `work` as our own. `None` if it panics, which the panic hook then keeps quiet.
+#[inline]
+pub fn shielded<T>(work: impl FnOnce() -> T) -> Option<T> {
+    let was_busy = BUSY.replace(true);
+    // The payload's destructor is user code too.
+    let outcome = catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
+        catch_unwind(AssertUnwindSafe(|| drop(payload))).map_err(std::mem::forget)
+    });
+    BUSY.set(was_busy);
+    outcome.ok()
+}
+
+pub struct Formatted {
+    pub length: usize,
+    pub is_cut: bool,
+}
+
+/// Formats into `room`, and stops the formatter when that is full, or after its first piece.
+pub fn format(
+    room: &mut [u8],
+    first_piece_only: bool,
+    text: fmt::Arguments<'_>,
+) -> Option<Formatted> {
+    let mut writer = Capped { room, first_piece_only, length: 0, is_cut: false };
+    let outcome = shielded(|| fmt::write(&mut writer, text));
+    (writer.is_cut || outcome == Some(Ok(())))
+        .then_some(Formatted { length: writer.length, is_cut: writer.is_cut })
+}
+
+struct Capped<'a> {
+    room: &'a mut [u8],
+    first_piece_only: bool,
+    length: usize,
+    is_cut: bool,
+}
+
+impl fmt::Write for Capped<'_> {
+    fn write_str(&mut self, piece: &str) -> fmt::Result {
+        if self.is_cut {
+            return Err(fmt::Error);
+        }
+        let room = &mut self.room[self.length..];
+        let kept = piece.floor_char_boundary(room.len());
+        room[..kept].copy_from_slice(&piece.as_bytes()[..kept]);
+        self.length += kept;
+        self.is_cut = kept < piece.len() || (self.first_piece_only && kept > 0);
+        if self.is_cut { Err(fmt::Error) } else { Ok(()) }
+    }
+}
