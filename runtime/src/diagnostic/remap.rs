@@ -2,19 +2,22 @@
 
 use super::{Diagnostic, Note};
 use crate::frame::Frame;
-use crate::location::Location;
+use crate::location::{Location, Sources};
 use crate::origin;
 
 /// Rewrites every location that has an origin, and notes each map that had to be refused.
 pub fn remap(diagnostic: &mut Diagnostic) {
-    let mut refusals = Vec::new();
-    diagnostic.visit_places(|location, function| match origin::rewrite(location) {
-        Ok(name) => name.zip(function).into_iter().for_each(|(name, function)| *function = name),
-        Err(error) => {
-            let text = format!("`{}` is shown as it was generated: {error}", location.file);
-            if !refusals.contains(&text) {
-                refusals.push(text);
+    let (mut refusals, mut sources) = (Vec::new(), None);
+    diagnostic.visit_places(|location, function| {
+        match origin::rewrite(location) {
+            Ok(name) => name.zip(function).into_iter().for_each(|(name, old)| *old = name),
+            Err(error) => {
+                let text = format!("`{}` is shown as it was generated: {error}", location.file);
+                refusals.extend((!refusals.contains(&text)).then_some(text));
             }
+        }
+        if location.generated.is_some() {
+            sources.get_or_insert_with(Sources::nearby).complete(location);
         }
     });
     if diagnostic.location.generated.is_some() {

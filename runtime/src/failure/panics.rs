@@ -12,6 +12,7 @@ use super::{Exit, Finding, Kind, Source, unwrapped};
 use crate::frame::slots::{DIRECT, RING, SLOTS_FOR_ALL, with_thread};
 use crate::frame::{Link, Live, Placed, Stack, callers, live};
 use crate::location::Location;
+use crate::origin;
 use crate::site::{self, Function};
 use crate::table::Range;
 use crate::value::{Argument, Capture, arguments, user};
@@ -89,9 +90,7 @@ fn began(info: &PanicHookInfo<'_>) {
         if follows_another {
             return;
         }
-        let place = info
-            .location()
-            .map(|place| Location { column: crate::origin::panic_column(place), ..place.into() });
+        let place = info.location().map(Location::from);
         let kept = message.floor_char_boundary(MAX_MESSAGE_BYTES);
         state.begin_panic(
             format!("{}{}", &message[..kept], if kept < message.len() { "…" } else { "" }),
@@ -203,6 +202,12 @@ impl Panic {
             if !holds(range) {
                 location = Location { seal: location.seal, ..place.clone() };
             }
+            // A generated statement may have parts from several origins.
+            let [exact, start] = [place, &location].map(|it| origin::follow(it.clone()));
+            if exact.generated.is_some() && (&exact.file, exact.line) != (&start.file, start.line) {
+                let source = Source::Point(function, at, exact.line);
+                return (source, Location { seal: location.seal, ..place.clone() });
+            }
             return (Source::Point(function, at, line.saturating_sub(range.line)), location);
         }
         let is_users = |place: &&Location| {
@@ -212,7 +217,8 @@ impl Panic {
             (None, Some((function, at))) => Source::Point(function, at, 0),
             _ => {
                 let place = self.place.clone().unwrap_or_default();
-                return (Source::Line(place.file.clone(), place.line), place);
+                let Location { file, line, .. } = origin::follow(place.clone());
+                return (Source::Line(file, line), place);
             }
         };
         let location = source.location();

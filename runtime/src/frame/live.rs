@@ -29,10 +29,10 @@ impl Stack {
         frames.iter_mut().take(1).for_each(|newest| newest.link = Link::Failed);
         let mut sources = Sources::nearby();
         for frame in &mut frames {
-            sources.complete(&mut frame.location);
             if let Ok(Some(name)) = origin::rewrite(&mut frame.location) {
                 frame.function = name;
             }
+            sources.complete(&mut frame.location);
         }
         let mut stack = Self { frames };
         stack.scrub(&Redaction::current());

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, OnceLock, PoisonError, RwLock};
 
 use super::columns::Unit;
@@ -14,6 +15,8 @@ const MAX_GENERATIONS: usize = 16;
 
 type Loaded = Result<Arc<OriginMap>, Error>;
 
+/// Spares programs without maps the lock.
+static ANY_REGISTERED: AtomicBool = AtomicBool::new(false);
 static REGISTERED: RwLock<BTreeMap<String, Arc<OriginMap>>> = RwLock::new(BTreeMap::new());
 static LINKED: LazyLock<HashMap<String, (&Linked, OnceLock<Loaded>)>> = LazyLock::new(|| {
     let linked = inventory::iter::<Linked>.into_iter();
@@ -26,6 +29,7 @@ static LINKED: LazyLock<HashMap<String, (&Linked, OnceLock<Loaded>)>> = LazyLock
 pub fn register(file: impl AsRef<Path>, map: OriginMap) {
     let key = key(&file.as_ref().to_string_lossy());
     REGISTERED.write().unwrap_or_else(PoisonError::into_inner).insert(key, Arc::new(map));
+    ANY_REGISTERED.store(true, Relaxed);
 }
 
 /// The origin of `location` by the registered maps, or the reason that its map is refused.
@@ -59,11 +63,10 @@ pub fn panic_column(panic: &std::panic::Location<'_>) -> Option<u32> {
 }
 
 fn map_of(file: &str) -> Option<Loaded> {
-    let registered = REGISTERED.read().unwrap_or_else(PoisonError::into_inner);
-    if registered.is_empty() && LINKED.is_empty() {
+    if !ANY_REGISTERED.load(Relaxed) && LINKED.is_empty() {
         return None;
     }
-    let key = key(file);
+    let (key, registered) = (key(file), REGISTERED.read().unwrap_or_else(PoisonError::into_inner));
     registered.get(&key).cloned().map(Ok).or_else(|| {
         let (linked, loaded) = LINKED.get(&key)?;
         Some(loaded.get_or_init(|| load(linked)).clone())

@@ -177,7 +177,7 @@ fn debug(value: &dyn Debug, _type_name: &str) -> Value {
 }
 
 pub fn locate(caller: &panic::Location<'_>) -> Location {
-    caller.into()
+    crate::origin::follow(caller.into())
 }
 
 pub fn building_stack() -> Option<Arc<Stack>> {

@@ -1,5 +1,6 @@
 //! Origin maps: writing, storing, composing and registering them.
 
+mod failures;
 mod lookup;
 mod registration;
 mod storage;

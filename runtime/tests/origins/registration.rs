@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use diagnose::origin::{self, Error, Origin, Writer};
-use diagnose::{Location, Sources};
+use diagnose::{Diagnostic, Location, Rule, Sources, Step};
 
 use crate::RULES_PATH;
 
@@ -9,7 +9,7 @@ diagnose::origin_map!("fixtures/v1.rs");
 diagnose::origin_map!(concat!("../origins/fixtures/", "stale.rs"));
 diagnose::origin_map!("fixtures/corrupt.rs");
 
-pub fn fixture(name: &str, line: u32) -> Location {
+fn fixture(name: &str, line: u32) -> Location {
     Location::new(file!().replace("registration.rs", &format!("fixtures/{name}")), line)
 }
 
@@ -52,4 +52,20 @@ fn registered_maps_are_followed_to_the_first_source() {
 fn a_map_that_leads_to_itself_ends() {
     register_copy("circle.rs", "circle.rs");
     assert_eq!(origin::resolve(&Location::new("circle.rs", 1)).unwrap().unwrap().line, 1);
+}
+
+#[test]
+fn findings_are_rewritten_and_say_why_a_map_is_refused() {
+    let mut finding = Diagnostic::new(Rule::PANIC, "", fixture("v1.rs", 3));
+    for location in [fixture("v1.rs", 3), fixture("stale.rs", 3), fixture("stale.rs", 4)] {
+        finding.steps.push(Step { message: String::new(), location });
+    }
+    let findings = diagnose::collect(|| finding.emit());
+    let finding = findings.iter().next().unwrap();
+    for location in [&finding.location, &finding.steps[0].location] {
+        assert_eq!(location.snippet.as_ref().unwrap().text, "at most 50");
+    }
+    assert_eq!(finding.steps[1].location, fixture("stale.rs", 3));
+    let [note] = &finding.notes[..] else { panic!("{:?}", finding.notes) };
+    assert!(note.text.contains("stale.rs` is shown as it was generated: the origin map is older"));
 }

@@ -115,6 +115,7 @@ fn prebuild(workspace: &Workspace, arguments: &Arguments) -> Result<(PathBuf, BT
         [profile.prebuilt]
         inherits = "release"
         opt-level = 1
+        debug-assertions = true
         codegen-units = 15
         build-override = { opt-level = 1, codegen-units = 15 }
     });

@@ -109,9 +109,10 @@ impl Scanner<'_> {
     fn within(&mut self, attributes: &[Attribute], visit: impl FnOnce(&mut Self)) {
         let outer = self.scope;
         let is_ours = |attribute: &Attribute| match &attribute.meta {
-            syn::Meta::List(list) if list.path.is_ident("cfg_attr") => (list.tokens.clone())
-                .into_iter()
-                .any(|token| matches!(token, TokenTree::Ident(name) if name == "diagnose")),
+            // Options such as `skip` must hold even where their `cfg` is off.
+            syn::Meta::List(list) if list.path.is_ident("cfg_attr") => {
+                list.tokens.to_string().replace(' ', "").contains("diagnose(")
+            }
             meta => meta.path().segments.last().is_some_and(|last| last.ident == "diagnose"),
         };
         if attributes.iter().any(is_ours) {
