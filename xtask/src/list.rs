@@ -24,8 +24,10 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<ExitCode> {
     let all = inventories(&Workspace::find(&options.cargo)?, &options.cargo)?;
     let functions = all.iter().flat_map(|it| &it.functions);
-    let functions =
-        functions.map(|it| (&it.location, format!("{}({})", it.name, it.parameters.join(", "))));
+    let functions = functions.map(|it| {
+        let after_name = it.signature.find('(').map_or("", |at| &it.signature[at..]);
+        (&it.location, format!("{}{after_name}", it.name))
+    });
     let guards = all.iter().flat_map(|it| &it.guards);
     let guards =
         guards.map(|it| (&it.location, format!("{}({}) of {}", it.kind, it.text, it.function)));

@@ -1,6 +1,8 @@
 //! Opts the application in.
 
 mod outputs;
+#[cfg(all(diagnose_tool, feature = "output"))]
+mod tool;
 
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;

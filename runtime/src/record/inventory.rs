@@ -29,8 +29,8 @@ pub struct Listed {
     pub path: String,
     /// Where it is defined.
     pub location: Location,
-    /// Each as `name: Type`.
-    pub parameters: Vec<String>,
+    /// Such as `fn price(order: &Order) -> i64`.
+    pub signature: String,
 }
 
 impl Inventory {

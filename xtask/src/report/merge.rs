@@ -23,7 +23,8 @@ pub fn merge(sources: &[PathBuf], checkout: &Checkout, unreached: bool) -> Resul
     let files = files(sources)?;
     files.iter().for_each(|file| merge.file(file));
     if files.is_empty() {
-        merge.run.warnings.push("found no record files".into());
+        let cause = "only a program that uses diagnose, with its feature `output`, writes them";
+        merge.run.warnings.push(format!("found no records: {cause}"));
     }
     merge.run.incomplete |= merge.foreign > 0 && merge.foreign == files.len();
 

@@ -103,15 +103,12 @@ pub fn collect(
         .and_then(|()| tempfile::Builder::new().prefix("records-").tempdir_in(output))
         .with_context(|| format!("cannot write to {}", output.display()))?;
     let finished = cargo.run(fresh.path())?;
-    if let Some(error) = &finished.transcript.build_error
-        && fs::read_dir(&fresh)?.next().is_none()
-    {
+    let nothing_recorded = fs::read_dir(&fresh)?.next().is_none();
+    if let Some(error) = finished.transcript.build_error.as_ref().filter(|_| nothing_recorded) {
         let cause = error.split_once(": ").map_or(&**error, |(_, cause)| cause);
         say("error", format_args!("the build failed, so no report was written: {cause}"));
         return Ok((finished, None));
     }
-    // An empty folder would be lost as a CI artifact, and look like a wrong path to `--from`.
-    diagnose::record::Writer::create(&fresh)?;
     let run = merge(&[fresh.path().into()], checkout, options.unreached)?;
     // Only now do the records move, so that two runs at once each report on their own.
     let kept = output.join("records");

@@ -2,4 +2,5 @@
 
 mod bad_input;
 mod merging;
+mod projects;
 mod sandbox;

@@ -1,0 +1,182 @@
+//! The tool on a real workspace, which lies below the root of its repository.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{LazyLock, Mutex};
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{self, Ran, Sandbox};
+
+const MAIN: &str = r#"fn main() -> Result<(), std::num::ParseIntError> {
+    let row = std::env::args().nth(1).unwrap();
+    println!("reading {row}");
+    match row.as_str() {
+        "void" => till::void(8),
+        "survive" => drop(std::panic::catch_unwind(|| till::tip(99))),
+        "quit" => std::process::exit(till::grams("heavy").map_or(42, |_| 0)),
+        _ => drop(till::order(&row, "")?),
+    }
+    Ok(())
+}"#;
+
+const CLI_TEST: &str = r#"#[test]
+fn refuses() {
+    let till = std::process::Command::new(env!("CARGO_BIN_EXE_till")).arg("void").output();
+    assert!(!till.unwrap().status.success());
+}"#;
+
+/// It catches a panic, which would be a finding if build scripts opted in.
+const AT_BUILD_TIME: &str = r#"#[diagnose::diagnose]
+fn at_build_time() { panic!("at build time") }
+fn work() { std::panic::catch_unwind(at_build_time).unwrap_err(); }"#;
+
+const PROC_MACRO: &str = "#[proc_macro]
+pub fn nothing(input: proc_macro::TokenStream) -> proc_macro::TokenStream { work(); input }";
+
+static WORKSPACE: LazyLock<PathBuf> = LazyLock::new(|| {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    let uses = format!("diagnose.path = {:?}\n", source.join("runtime"));
+    let package = |name| format!("[package]\nname = '{name}'\nedition = '2024'\n");
+    let till = format!(
+        "{}[dependencies]\n{uses}nothing.path = 'nothing'\n[build-dependencies]\n{uses}\
+         [[test]]\nname = 'own'\nharness = false\n\
+         [workspace]\nmembers = ['plain']\n[profile.dev]\ndebug = false",
+        package("till")
+    );
+    let macros = "[lib]\nproc-macro = true\ntest = false\n[dependencies]\n";
+    let files = [
+        ("../.git/HEAD", String::new()),
+        ("Cargo.toml", till),
+        ("build.rs", format!("{AT_BUILD_TIME} fn main() {{ work() }}")),
+        ("src/lib.rs", include_str!("till/lib.rs").to_owned() + "nothing::nothing! {}"),
+        ("src/main.rs", MAIN.into()),
+        ("tests/cli.rs", CLI_TEST.into()),
+        ("tests/own.rs", "fn main() { _ = std::panic::catch_unwind(|| till::tip(70)) }".into()),
+        ("nothing/Cargo.toml", package("nothing") + macros + &uses),
+        ("nothing/src/lib.rs", format!("{AT_BUILD_TIME}\n{PROC_MACRO}")),
+        ("plain/Cargo.toml", package("plain")),
+        ("plain/src/main.rs", r#"fn main() { std::fs::write("main-ran", "").unwrap() }"#.into()),
+    ];
+    let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("till/back end");
+    for (name, text) in files {
+        let path = root.join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        if fs::read_to_string(&path).ok().as_ref() != Some(&text) {
+            fs::write(path, text).unwrap();
+        }
+    }
+    fs::copy(source.join("Cargo.lock"), root.join("Cargo.lock")).unwrap();
+    root
+});
+
+fn target() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("projects")
+}
+
+/// Runs `diagnose ARGUMENTS` in the workspace. `SARIF` stands for a file of this run's own.
+fn tool(arguments: &str) -> Ran {
+    // Cargo would replace a binary while another run is using it.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
+    let sandbox = Sandbox::new();
+    let sarif = sandbox.path("report.sarif");
+    let arguments =
+        arguments.split(' ').map(|it| if it == "SARIF" { &*sarif } else { it.as_ref() });
+    let mut command = sandbox::tool(&WORKSPACE);
+    sandbox::run(command.args(arguments).env("CARGO_TARGET_DIR", target()), &sarif)
+}
+
+/// Each result as `level function tests`, sorted.
+fn verdicts(ran: &Ran) -> Vec<String> {
+    let words = |result: &Value| {
+        let function = &result["locations"][0]["logicalLocations"][0]["name"];
+        let tests = result["properties"]["tests"].as_array().into_iter().flatten();
+        let words = [&result["level"], function].into_iter().chain(tests);
+        Vec::from_iter(words.map(|word| word.as_str().unwrap_or("?"))).join(" ")
+    };
+    let mut verdicts = Vec::from_iter(ran.sarif["results"].as_array().unwrap().iter().map(words));
+    verdicts.sort();
+    verdicts
+}
+
+#[test]
+fn findings_name_their_tests_and_those_of_passing_tests_are_notes() {
+    let ran = tool("report --sarif SARIF -- test --no-fail-fast");
+    let expected = [
+        "error discount src/lib.rs - quantity (line 13)",
+        "error quantity tests::bad_row",
+        "error void tests::failed_in_a_thread refuses",
+        "note refund a doc test of till",
+        "note share tests::expected",
+        "note tip tests/own.rs",
+    ];
+    // Only Linux tells which test binary started a process.
+    let known = |verdict: &&str| cfg!(target_os = "linux") || !verdict.contains("void");
+    let verdicts = verdicts(ran.said(101, "findings: 3 errors, 3 notes"));
+    assert!(
+        verdicts.iter().map(|it| &**it).filter(known).eq(expected.into_iter().filter(known)),
+        "{verdicts:#?}"
+    );
+
+    ran.said(101, "--> back end/src/lib.rs:18:").said(101, "password: [redacted]");
+    let uris = ran.each("/locations/0/physicalLocation/artifactLocation/uri");
+    assert_eq!(uris, json!(vec!["back%20end/src/lib.rs"; 6]));
+    assert!(ran.stdout.contains("test tests::handled ... ok"));
+    assert!(!ran.stdout.contains("error[") && !ran.stdout.contains("diagnose: doc test"));
+}
+
+#[test]
+fn quiet_and_uncaptured_output_give_the_same_verdicts() {
+    for flags in [
+        "-q --lib --",
+        "--lib -v --color always -- --color always",
+        "--lib -- --nocapture --test-threads 1",
+    ] {
+        let ran = tool(&format!("report --sarif SARIF -- {flags} --skip thread"));
+        assert_eq!(verdicts(&ran), ["error quantity tests::bad_row", "note share tests::expected"]);
+        assert_eq!(ran.stdout.contains("test tests::handled ..."), !flags.starts_with("-q"));
+    }
+}
+
+#[test]
+fn nextest_gives_the_test_of_every_thread_and_child() {
+    let installed = Command::new(env!("CARGO")).args(["nextest", "--version"]).output();
+    if !installed.unwrap().status.success() {
+        return println!("skipped: cargo-nextest is not installed");
+    }
+    let expected = [
+        "error quantity tests::bad_row",
+        "error void tests::failed_in_a_thread refuses",
+        "note share tests::expected",
+        "note tip tests::expected_in_a_thread",
+    ];
+    for flags in ["--retries 1", "--status-level fail", "--no-capture"] {
+        let command = "nextest run --no-fail-fast --lib --test cli";
+        let ran = tool(&format!("report --sarif SARIF -- {command} {flags}"));
+        assert_eq!(verdicts(ran.said(100, "2 errors, 2 notes")), expected);
+    }
+}
+
+#[test]
+fn a_program_is_reported_and_keeps_its_status_and_output() {
+    let run = |flags, row| tool(&format!("report --sarif SARIF{flags} -- run -q -- {row}"));
+    let ran = run("", "1O");
+    assert_eq!(verdicts(ran.said(1, "invalid digit found in string")), ["error quantity"]);
+    assert_eq!(ran.stdout, "reading 1O\n");
+    assert_eq!(verdicts(run("", "survive").said(0, "percent: 99")), ["error tip"]);
+    run(" --deny error", "survive").said(1, "`--deny error` fails on 1 finding");
+    run("", "quit").said(42, "no findings");
+}
+
+#[test]
+fn list_shows_each_item_once_and_runs_no_main() {
+    let ran = tool("list");
+    assert_eq!(ran.code, Some(0));
+    for row in ["src/lib.rs:23  order(line: &str, password: &str)", "no-price", "error-returned"] {
+        assert_eq!(ran.stdout.matches(row).count(), 1, "{row}");
+    }
+    assert!(ran.stdout.starts_with("functions: 8\n") && !ran.stderr.contains("cannot list"));
+    assert!(!WORKSPACE.join("main-ran").exists());
+}
