@@ -173,6 +173,21 @@ struct Shown {
     compared_in: usize,
 }
 
+/// The lowest rank stands for its site.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank<'a> {
+    suppressed: bool,
+    level: Reverse<Level>,
+    test_is_unknown: bool,
+    test: Option<&'a str>,
+}
+
+impl<'a> Rank<'a> {
+    fn new(suppressed: bool, level: Level, test: Option<&'a str>) -> Self {
+        Self { suppressed, level: Reverse(level), test_is_unknown: test.is_none(), test }
+    }
+}
+
 impl Site {
     fn add(
         &mut self,
@@ -185,7 +200,7 @@ impl Site {
         let expected = passed && occurrence.level == Level::Error;
         let level = if expected { Level::Note } else { occurrence.level };
         match body {
-            Some(body) => self.offer(body, (occurrence.suppressed, Reverse(level), test), file)?,
+            Some(body) => self.offer(body, Rank::new(occurrence.suppressed, level, test), file)?,
             None => self.counted_level = self.counted_level.max(Some(level)),
         }
         let count = occurrence.count.max(1);
@@ -205,20 +220,20 @@ impl Site {
     fn offer(
         &mut self,
         body: &Body<'_, Diagnostic>,
-        rank: (bool, Reverse<Level>, Option<&str>),
+        rank: Rank<'_>,
         file: usize,
     ) -> Result<(), Error> {
         if let Some(Shown { diagnostic, test, bytes, compared_in }) = &mut self.shown {
             let held =
-                (diagnostic.suppression.is_some(), Reverse(diagnostic.level), test.as_deref());
+                Rank::new(diagnostic.suppression.is_some(), diagnostic.level, test.as_deref());
             let competes = rank == held && std::mem::replace(compared_in, file) != file;
             if !(rank < held || competes && body.bytes() < &**bytes) {
                 return Ok(());
             }
         }
         let mut diagnostic = body.parse()?;
-        diagnostic.level = rank.1.0;
-        let (test, bytes) = (rank.2.map(str::to_owned), body.bytes().into());
+        diagnostic.level = rank.level.0;
+        let (test, bytes) = (rank.test.map(str::to_owned), body.bytes().into());
         self.shown = Some(Shown { diagnostic, test, bytes, compared_in: file });
         Ok(())
     }
@@ -234,9 +249,14 @@ impl Site {
                 self.expected, self.count
             ));
         }
+        match &test {
+            Some(test) if self.tests.len() > 1 => note(format!("the values are from `{test}`")),
+            None if !self.tests.is_empty() => note("the values are from an unknown test".into()),
+            _ => {}
+        }
         if let Some(level) = self.counted_level.filter(|level| *level > diagnostic.level) {
             note(format!(
-                "the values are from another occurrence: those at level {level} were only counted"
+                "the occurrences at level {level} were only counted, so their values are not shown"
             ));
             diagnostic.level = level;
         }

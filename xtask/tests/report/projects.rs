@@ -16,9 +16,21 @@ const MAIN: &str = r#"fn main() -> Result<(), std::num::ParseIntError> {
         "void" => till::void(8),
         "survive" => drop(std::panic::catch_unwind(|| till::tip(99))),
         "quit" => std::process::exit(till::grams("heavy").map_or(42, |_| 0)),
+        "lenient" => (0..25).for_each(|_| _ = lenient("heavy")),
+        "excused" => drop(std::panic::catch_unwind(excused)),
         _ => drop(till::order(&row, "")?),
     }
     Ok(())
+}
+
+#[diagnose::diagnose]
+fn lenient(field: &str) -> f32 {
+    till::grams(field).unwrap_or(0.0)
+}
+
+#[diagnose::diagnose(suppress = "the old till does this")]
+fn excused() {
+    panic!("out of paper");
 }"#;
 
 const CLI_TEST: &str = r#"#[test]
@@ -121,6 +133,7 @@ fn findings_name_their_tests_and_those_of_passing_tests_are_notes() {
     );
 
     ran.said(101, "--> back end/src/lib.rs:18:").said(101, "password: [redacted]");
+    ran.said(101, "in tip(percent: 70)");
     let uris = ran.each("/locations/0/physicalLocation/artifactLocation/uri");
     assert_eq!(uris, json!(vec!["back%20end/src/lib.rs"; 6]));
     assert!(ran.stdout.contains("test tests::handled ... ok"));
@@ -171,12 +184,33 @@ fn a_program_is_reported_and_keeps_its_status_and_output() {
 }
 
 #[test]
+fn a_suppressed_finding_keeps_its_reason_and_passes_the_gate() {
+    let ran = tool("report --sarif SARIF --deny note -- run -q -- excused");
+    let reasons = ran.said(0, "1 suppressed").each("/suppressions/0/justification");
+    assert_eq!(reasons, json!(["the old till does this"]));
+}
+
+#[test]
+fn a_swallowed_error_is_counted_when_asked_for_and_known_after_it_moves() {
+    let run = |flags| tool(&format!("report --sarif SARIF {flags} -- run -q -- lenient"));
+    run("--deny note").said(0, "no findings");
+    let before = run("--swallowed --deny warning");
+    assert_eq!(before.said(1, "warning[error-swallowed]").each("/occurrenceCount"), json!([25]));
+
+    fs::write(WORKSPACE.join("old.sarif"), json!({"runs": [&before.sarif]}).to_string()).unwrap();
+    fs::write(WORKSPACE.join("src/main.rs"), format!("\n\n{MAIN}")).unwrap();
+    let after = run("--swallowed --deny warning --baseline old.sarif");
+    let line = |ran: &Ran| ran.each("/locations/0/physicalLocation/region/startLine")[0].as_u64();
+    assert_eq!(line(after.said(0, "0 new, 1 unchanged")), line(&before).map(|line| line + 2));
+}
+
+#[test]
 fn list_shows_each_item_once_and_runs_no_main() {
     let ran = tool("list");
     assert_eq!(ran.code, Some(0));
     for row in ["src/lib.rs:23  order(line: &str, password: &str)", "no-price", "error-returned"] {
         assert_eq!(ran.stdout.matches(row).count(), 1, "{row}");
     }
-    assert!(ran.stdout.starts_with("functions: 8\n") && !ran.stderr.contains("cannot list"));
+    assert!(ran.stdout.starts_with("functions: 10\n") && !ran.stderr.contains("cannot list"));
     assert!(!WORKSPACE.join("main-ran").exists());
 }
