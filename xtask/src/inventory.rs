@@ -10,7 +10,7 @@ use cargo_metadata::Message;
 use diagnose::record::Inventory;
 
 use crate::output::say;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, take_option};
 
 /// The inventory of every binary, test, example and benchmark that uses diagnose. `arguments` go
 /// to `cargo build`, and may narrow the packages and targets.
@@ -38,8 +38,14 @@ fn build(workspace: &Workspace, arguments: &[String]) -> Result<Vec<PathBuf>> {
         words.push("--all-targets");
     }
     let words = Vec::from_iter(words.into_iter().map(String::from).chain(arguments.to_vec()));
-    let cargo = workspace.cargo(&words).stdout(Stdio::piped()).spawn();
-    let mut cargo = cargo.context("cannot run cargo")?;
+    let mut cargo = workspace.cargo(&words);
+    // Link-time optimization would reorder constructors, and rules would register too late.
+    let chosen = take_option(&mut arguments.to_vec(), "--profile");
+    for profile in ["dev", "release"].into_iter().chain(chosen.as_deref()) {
+        let profile = profile.to_uppercase().replace('-', "_");
+        cargo.env(format!("CARGO_PROFILE_{profile}_LTO"), "false");
+    }
+    let mut cargo = cargo.stdout(Stdio::piped()).spawn().context("cannot run cargo")?;
 
     let mut executables = Vec::new();
     for message in Message::parse_stream(BufReader::new(cargo.stdout.take().context("no pipe")?)) {

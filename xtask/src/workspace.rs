@@ -55,7 +55,7 @@ pub fn repository_of(folder: &Path) -> &Path {
 }
 
 /// Removes `name VALUE` or `name=VALUE` from cargo's own arguments, and returns the value.
-fn take_option(arguments: &mut Vec<String>, name: &str) -> Option<String> {
+pub fn take_option(arguments: &mut Vec<String>, name: &str) -> Option<String> {
     let mut own = arguments.iter().take_while(|argument| *argument != "--");
     let at = own.position(|argument| argument.split('=').next() == Some(name))?;
     match arguments.remove(at).split_once('=') {

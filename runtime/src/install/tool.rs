@@ -14,8 +14,8 @@ use crate::site::Function;
 #[cfg_attr(not(any(windows, target_vendor = "apple")), unsafe(link_section = ".init_array"))]
 static BEFORE_MAIN: extern "C" fn() = before_main;
 
-/// The linker puts this after the constructors that register rules, since their crates depend on
-/// this one.
+/// Without link-time optimization, this runs after the constructors that register rules, since
+/// their crates depend on this one.
 extern "C" fn before_main() {
     let process = Process::current();
     if is_part_of_a_build(&process.program) {

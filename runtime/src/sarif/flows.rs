@@ -36,7 +36,7 @@ pub(super) fn write<'a>(out: &mut Json, places: &mut Places<'a>, finding: &'a Di
         let path: Vec<_> = frames.iter().filter(|(link, _)| *link == Link::Failed).collect();
         flow(out, "The path of the failure, from where it began.", |out| {
             for (index, (_, location)) in path.iter().enumerate() {
-                out.raw("{").repeat(location.clone());
+                out.raw("{").repeat(location.clone()).raw(",");
                 out.raw(if index == 0 { "" } else { r#""kinds":["return"],"# });
                 out.number(r#""nestingLevel":"#, path.len() - index).close("},");
             }
@@ -47,7 +47,7 @@ pub(super) fn write<'a>(out: &mut Json, places: &mut Places<'a>, finding: &'a Di
         if path.len() < frames.len() {
             flow(out, "The calls, oldest first.", |out| {
                 for (depth, (_, location)) in (1..).zip(frames.iter().rev()) {
-                    out.raw("{").repeat(location.clone());
+                    out.raw("{").repeat(location.clone()).raw(",");
                     out.number(r#""nestingLevel":"#, depth).close("},");
                 }
             });
@@ -123,7 +123,8 @@ fn stack<'a>(
         if let Some(gap) = kept.gap() {
             out.raw(", after ").raw(gap.trim_start_matches("… "));
         }
-        let end = out.raw(r#""}},"#).len();
+        let end = out.raw(r#""}}"#).len();
+        out.raw(",");
         list(out, r#""parameters":["#, |out| {
             for argument in &frame.arguments {
                 out.raw("\"").data(&argument.name).raw(": ");

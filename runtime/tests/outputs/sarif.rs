@@ -105,6 +105,35 @@ fn values_stay_text_wherever_they_are_cut() {
 }
 
 #[test]
+fn any_part_of_a_finding_may_be_empty() {
+    let below = std::cell::RefCell::new(numbers(4));
+    let sometimes = || below.borrow_mut()(4) == 0;
+    let findings = (0..300).map(|number| {
+        let mut it = everything(|name| if sometimes() { String::new() } else { name.into() });
+        it.anchor = number.to_string();
+        it.for_each_location(|at| {
+            at.line = if sometimes() { 0 } else { at.line };
+            at.column = at.column.filter(|_| !sometimes());
+            at.end = at.end.filter(|_| !sometimes());
+        });
+        it.source.take_if(|_| sometimes());
+        it.suppression.take_if(|_| sometimes());
+        it.stack.frames.retain(|_| !sometimes());
+        for frame in it.stack.frames.iter_mut().chain(&mut it.also_failed[0].frames) {
+            frame.arguments.retain(|_| sometimes());
+        }
+        it.also_failed[0].frames.retain(|_| !sometimes());
+        it.steps.retain(|_| !sometimes());
+        let graph = it.graph.as_mut().unwrap();
+        graph.nodes.retain(|_| !sometimes());
+        graph.nodes.iter_mut().for_each(|node| _ = node.location.take_if(|_| sometimes()));
+        it
+    });
+    let run = run(&log(), &Vec::from_iter(findings));
+    assert_eq!(run["results"].as_array().unwrap().len(), 300);
+}
+
+#[test]
 fn occurrences_merge_and_the_most_severe_come_first() {
     let mut again = at("b.rs", 1, Level::Error);
     (again.count, again.tests) = (4, vec!["checkout".into()]);

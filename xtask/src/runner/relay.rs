@@ -72,7 +72,10 @@ impl Line {
         self.bytes.extend_from_slice(piece);
         if !piece.ends_with(b"\n") && self.bytes.len() < MAX_LINE_BYTES {
             // The start of a line may be a prompt, or name a test that hangs.
-            return if quiet { () } else { self.show(transcript.speaker()) };
+            if !quiet {
+                self.show(transcript.speaker());
+            }
+            return;
         }
         let (so_far, plain) = (transcript.speaker(), strip_bytes(&self.bytes).into_vec());
         if let Some(edit) = self.edit.as_ref().filter(|_| self.shown == 0)

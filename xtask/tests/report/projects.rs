@@ -208,7 +208,7 @@ fn a_swallowed_error_is_counted_when_asked_for_and_known_after_it_moves() {
 fn list_shows_each_item_once_and_runs_no_main() {
     let ran = tool("list");
     assert_eq!(ran.code, Some(0));
-    for row in ["src/lib.rs:23  order(line: &str, password: &str)", "no-price", "error-returned"] {
+    for row in ["src/lib.rs:23   order(line: &str, password: &str)", "no-price", "error-returned"] {
         assert_eq!(ran.stdout.matches(row).count(), 1, "{row}");
     }
     assert!(ran.stdout.starts_with("functions: 10\n") && !ran.stderr.contains("cannot list"));
