@@ -55,11 +55,12 @@ pub use location::{Location, Seal, Snippet, Sources};
 pub use value::{Argument, Capture, Missing, Value};
 
 pub use diagnose_macros::rule;
+pub use diagnostic::Section;
 #[doc(hidden)]
 pub use diagnostic::expansion as __own;
 pub use diagnostic::{Collector, Findings, Sink, Verbosity, add_sink, collect, collect_async};
 pub use diagnostic::{Draft, DuplicateRule, rules};
-pub use value::redact::Redaction;
+pub use value::{Brief, redact::Redaction};
 
 /// Lets the tool build this runtime for a workspace that does not depend on it.
 #[doc(hidden)]

@@ -50,6 +50,8 @@ pub struct Survey {
     /// It calls a function, a method or a macro, or awaits or iterates.
     pub calls: bool,
     pub is_unsafe: bool,
+    /// It makes notes, which need a slot to belong to.
+    pub has_notes: bool,
     /// A macro could return from the function.
     pub may_hide_exit: bool,
     /// A macro could await.
@@ -104,6 +106,7 @@ impl Visit<'_> for Survey {
             _ => {}
         });
         self.calls = true;
+        self.has_notes |= name == "note" || name == "section";
         self.is_eventful |= !name.starts_with("debug_assert");
         self.may_hide_exit |= exits && self.deferred == 0;
         self.may_hide_await |= awaits && self.deferred == 0;

@@ -105,7 +105,8 @@ impl Captures {
                 }
                 let method = match () {
                     () if is_shown => "show",
-                    () if is_careful || parameter.ty.is_none() => "hold_carefully",
+                    () if is_careful => "hold_carefully",
+                    () if parameter.ty.is_none() => "hold_receiver",
                     () => "hold",
                 };
                 let hazard = if is_shown { Hazard::None } else { hazard };

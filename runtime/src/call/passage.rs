@@ -104,7 +104,7 @@ fn end<'a>(thread: &Thread, position: Position, arguments: &'a dyn Arguments) ->
         Claim::Since(since) => (since, false),
         Claim::Slot(token) => {
             give_up_slot(token);
-            (thread.slot(token).since.get(), true)
+            (thread.slot(token).since(), true)
         }
     };
     Exit { function, arguments, at, since, depth: thread.depth.get(), has_slot }

@@ -82,9 +82,10 @@ impl<'a> Task<'a> {
 
     fn suspend(&self) {
         let token = self.token.replace(Token::NONE);
-        let (since, now) =
-            with_thread(|thread| (thread.slot(token).since.get(), thread.clock.get()));
-        if since != now || self.has_lent.replace(false) {
+        let is_uneventful =
+            with_thread(|thread| thread.slot(token).is_uneventful(thread.clock.get()));
+        if !is_uneventful || self.has_lent.replace(false) {
+            let since = with_thread(|thread| thread.slot(token).since());
             self.has_lent.set(false);
             self.parked.set(parked::park(self.function, since, inner_depth(token)));
         }

@@ -68,7 +68,7 @@ impl Draft {
     pub fn note(self, text: impl Display) -> Self {
         self.with(|finding| {
             if Verbosity::here() > Verbosity::Quiet {
-                finding.notes.push(Note { text: text.to_string(), children: Vec::new() });
+                finding.notes.push(Note::new(text.to_string()));
             }
         })
     }

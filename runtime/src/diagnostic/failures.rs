@@ -62,13 +62,18 @@ fn describe(finding: Finding) -> Diagnostic {
     involved.extend(passed.map(|call| call.function));
     file(&mut diagnostic, &involved);
     diagnostic.causes = finding.causes;
-    diagnostic.stack.frames = finding.calls.into_iter().map(|call| call.frame).collect();
+    for call in finding.calls {
+        if !call.notes.is_empty() {
+            let text = format!("in `{}`:", call.frame.function);
+            diagnostic.notes.push(Note { text, children: call.notes });
+        }
+        diagnostic.stack.frames.push(call.frame);
+    }
     diagnostic.also_failed = finding.also_failed;
     let related = finding.related.into_iter();
     diagnostic.related =
         related.map(|(message, location)| Step { message: message.into(), location }).collect();
-    diagnostic.notes =
-        finding.notes.into_iter().map(|text| Note { text, children: Vec::new() }).collect();
+    diagnostic.notes.extend(finding.notes.into_iter().map(Note::new));
     diagnostic.thread = thread::current().name().map(str::to_owned);
     diagnostic.for_each_location(|location| sources.complete(location));
     diagnostic

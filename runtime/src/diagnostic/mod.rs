@@ -5,6 +5,7 @@ mod emit;
 pub(crate) mod failures;
 mod findings;
 mod model;
+mod notes;
 mod registry;
 mod remap;
 pub(crate) mod repeats;
@@ -16,11 +17,13 @@ mod slice;
 mod submit;
 mod verbosity;
 
+pub use crate::frame::Note;
 pub(crate) use collector::collecting;
 pub use collector::{Collector, collect, collect_async};
 pub use emit::Draft;
 pub use findings::Findings;
-pub use model::{Diagnostic, Edge, Explanation, Graph, Node, Note, RecentCall, Step};
+pub use model::{Diagnostic, Edge, Explanation, Graph, Node, RecentCall, Step};
+pub use notes::Section;
 pub(crate) use registry::duplicate_of;
 pub use registry::{DuplicateRule, rules};
 pub use rule::{Level, Rule};
@@ -36,6 +39,7 @@ pub mod expansion {
 
     pub use inventory::submit;
 
+    pub use super::notes::{NO_SECTION, add_note, keeps_notes, open_section};
     pub use super::registry::{Declared, rule};
     pub use super::sink::LinkedSink;
 }

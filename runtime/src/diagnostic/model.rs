@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{Level, Rule};
 use crate::failure::AlsoFailed;
-use crate::frame::{Frame, Link, Stack};
+use crate::frame::{Frame, Link, Note, Stack};
 use crate::location::{Location, Snippet};
 use crate::table::content_hash;
 use crate::value::Argument;
@@ -108,15 +108,6 @@ pub struct Edge {
     pub to: usize,
     /// Its text, which may be empty.
     pub label: String,
-}
-
-/// A remark, or a section of remarks.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Note {
-    /// The remark, or the section's title.
-    pub text: String,
-    /// The section's content.
-    pub children: Vec<Note>,
 }
 
 /// A call that ended shortly before a finding.

@@ -32,7 +32,7 @@ pub(crate) fn submit(mut finding: Diagnostic) {
 pub(super) fn prepare(finding: &mut Diagnostic, collector: Option<&Collector>) {
     super::remap::remap(finding);
     if let Some(duplicate) = duplicate_of(&finding.rule.id) {
-        finding.notes.push(Note { text: duplicate.to_string(), children: Vec::new() });
+        finding.notes.push(Note::new(duplicate.to_string()));
     }
     let redaction = collector.and_then(Collector::own_redaction);
     scrub(finding, &redaction.unwrap_or_else(Redaction::current));

@@ -129,7 +129,7 @@ pub fn report(error: &ErrorView<'_>, place: &Location<'_>) {
 fn running(log: &Log) -> Scope {
     with_thread(|thread| Scope {
         function: thread.top().and_then(|top| top.function.get()),
-        since: thread.top().map_or(0, |top| top.since.get()),
+        since: thread.top().map_or(0, |top| top.since()),
         end: log.end,
         depth: thread.depth.get() as u32,
     })

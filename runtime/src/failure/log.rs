@@ -1,6 +1,7 @@
 //! One thread's latest failures, in two rings of a fixed size.
 
-use crate::frame::slots::Thread;
+use crate::frame::notebook::{NOTEBOOK_BYTES, Notebook};
+use crate::frame::slots::{Slot, Thread};
 use crate::site::Function;
 use crate::value::arguments::{ARGUMENT_BYTES, Arguments};
 use crate::value::encode::{Encoder, Memo};
@@ -10,7 +11,7 @@ use crate::value::{Capture, Missing, budget};
 
 const HOPS: usize = 512;
 const BYTES: usize = 128 << 10;
-const HOP_BYTES: usize = ARGUMENT_BYTES + ERROR_BYTES;
+const HOP_BYTES: usize = ARGUMENT_BYTES + ERROR_BYTES + NOTEBOOK_BYTES;
 /// Past this many hops of one path, recursive calls are counted and not kept.
 const UNFOLDED: u16 = 64;
 
@@ -43,6 +44,7 @@ pub struct Hop {
     pub folded: u32,
     argument_bytes: u16,
     error_bytes: u16,
+    note_bytes: u16,
     pub at: u16,
     /// Where the newest call with a slot was.
     pub caller_at: u16,
@@ -132,7 +134,12 @@ impl Log {
             error.encode(&mut out);
         }
         let error_bytes = out.length();
-        self.head = start + (argument_bytes + error_bytes) as u64;
+        let mut note_bytes = 0;
+        if exit.has_slot && thread.slot_at(exit.depth).is_some_and(Slot::has_notes) {
+            let room = &mut room[argument_bytes + error_bytes..];
+            note_bytes = Notebook::take(exit.depth).map_or(0, |notes| notes.encode(room));
+        }
+        self.head = start + (argument_bytes + error_bytes + note_bytes) as u64;
         self.hops[position as usize % HOPS] = Hop {
             function: Some(exit.function),
             error_type: Some(error.type_name),
@@ -143,6 +150,7 @@ impl Log {
             folded: 0,
             argument_bytes: argument_bytes as u16,
             error_bytes: error_bytes as u16,
+            note_bytes: note_bytes as u16,
             at: exit.at,
             caller_at: thread.top().map_or(0, |caller| caller.at.get() as u16),
             height,
@@ -174,6 +182,7 @@ impl Log {
             since: self.end,
             argument_bytes: 0,
             error_bytes: 0,
+            note_bytes: 0,
             height: 0,
             ..self.hops[0]
         };
@@ -195,7 +204,7 @@ impl Log {
 
     pub fn payload(&self, hop: &Hop) -> &[u8] {
         &self.bytes[hop.start as usize % BYTES..]
-            [..usize::from(hop.argument_bytes + hop.error_bytes)]
+            [..usize::from(hop.argument_bytes + hop.error_bytes + hop.note_bytes)]
     }
 
     pub fn arguments(&self, hop: &Hop) -> &[u8] {
@@ -203,7 +212,11 @@ impl Log {
     }
 
     pub fn error(&self, hop: &Hop) -> &[u8] {
-        &self.payload(hop)[usize::from(hop.argument_bytes)..]
+        &self.payload(hop)[usize::from(hop.argument_bytes)..][..usize::from(hop.error_bytes)]
+    }
+
+    pub fn notes(&self, hop: &Hop) -> &[u8] {
+        &self.payload(hop)[usize::from(hop.argument_bytes + hop.error_bytes)..]
     }
 
     /// The start of unbroken room for one hop.

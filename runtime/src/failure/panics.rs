@@ -9,8 +9,9 @@ use super::finding::receiver;
 use super::paths::Scope;
 use super::state::{State, with_state};
 use super::{Exit, Finding, Kind, Source, unwrapped};
+use crate::frame::notebook::Notebook;
 use crate::frame::slots::{DIRECT, RING, SLOTS_FOR_ALL, with_thread};
-use crate::frame::{Link, Live, Placed, Stack, callers, live};
+use crate::frame::{Link, Live, Note, Placed, Stack, callers, live};
 use crate::location::Location;
 use crate::origin;
 use crate::site::{self, Function};
@@ -48,6 +49,7 @@ pub struct Unwound {
     pub scope: Scope,
     pub has_slot: bool,
     arguments: Vec<Argument>,
+    notes: Vec<Note>,
     folded: u32,
 }
 
@@ -120,8 +122,9 @@ pub fn dropped(exit: &Exit<'_>) {
         let scope =
             Scope { function: Some(function), since: exit.since, end, depth: exit.inner_depth() };
         let arguments = arguments::format(function, exit.arguments);
-        let frame =
-            Unwound { function, at: exit.at, scope, has_slot: exit.has_slot, arguments, folded: 0 };
+        let notes = if exit.has_slot { Notebook::take_notes(exit.depth) } else { Vec::new() };
+        let (at, has_slot) = (exit.at, exit.has_slot);
+        let frame = Unwound { function, at, scope, has_slot, arguments, notes, folded: 0 };
         state
             .panics
             .last_mut()
@@ -230,13 +233,16 @@ impl Panic {
             let limit = if cfg!(panic = "abort") { usize::MAX } else { Stack::DEFAULT_LIMIT };
             let mut frames: Vec<_> = callers(callee, &self.running).take(limit).collect();
             if cfg!(panic = "abort") {
-                frames.iter_mut().for_each(|placed| placed.frame.link = Link::Failed);
+                for (placed, call) in frames.iter_mut().zip(&self.running) {
+                    placed.frame.link = Link::Failed;
+                    placed.notes = Notebook::take_notes(call.depth);
+                }
             }
             return frames;
         }
         let frames = self.unwound.into_iter().map(|unwound| {
             let mut placed = Placed::new(unwound.function, unwound.at, unwound.arguments);
-            placed.frame.folded = unwound.folded;
+            (placed.frame.folded, placed.notes) = (unwound.folded, unwound.notes);
             callee.replace(unwound.function).map(|callee| placed.aim_at(callee));
             placed
         });

@@ -4,7 +4,7 @@ use std::iter::{from_fn, successors};
 
 use super::log::{Hop, Log};
 use super::{AlsoFailed, Finding, Source};
-use crate::frame::Placed;
+use crate::frame::{Placed, notebook};
 use crate::site::Function;
 use crate::table::Callee;
 use crate::value::arguments;
@@ -143,6 +143,7 @@ impl Log {
             let mut placed =
                 Placed::new(function, hop.at, arguments::decode(function, self.arguments(hop)));
             placed.frame.folded = hop.folded;
+            placed.notes = notebook::decode(self.notes(hop));
             let message = self.error_text(hop).message;
             if !hop.is_shed() && message != previous {
                 previous.clone_from(&message);

@@ -1,7 +1,7 @@
 //! Reads the live stack.
 
 use super::slots::{DIRECT, RING, Slot, with_thread};
-use super::{Frame, Link, Stack};
+use super::{Frame, Link, Note, Stack};
 use crate::location::Sources;
 use crate::origin;
 use crate::site::Function;
@@ -91,6 +91,8 @@ pub(crate) struct Placed {
     pub function: &'static Function,
     pub at: u16,
     pub frame: Frame,
+    /// What the program attached to the call, if it failed.
+    pub notes: Vec<Note>,
 }
 
 impl Placed {
@@ -101,6 +103,7 @@ impl Placed {
             function,
             at,
             frame: Frame { function: name, path, location, arguments, ..Frame::default() },
+            notes: Vec::new(),
         }
     }
 

@@ -2,8 +2,9 @@
 
 mod live;
 mod model;
+pub(crate) mod notebook;
 mod scrub;
 pub(crate) mod slots;
 
 pub(crate) use live::{Live, Placed, callers, live};
-pub use model::{Frame, Link, Stack};
+pub use model::{Frame, Link, Note, Stack};

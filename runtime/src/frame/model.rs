@@ -48,6 +48,22 @@ pub enum Link {
     Spawner,
 }
 
+/// A remark, or a section of remarks.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Note {
+    /// The remark, or the section's title.
+    pub text: String,
+    /// The section's content.
+    pub children: Vec<Note>,
+}
+
+impl Note {
+    /// A remark with nothing below it.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), children: Vec::new() }
+    }
+}
+
 impl Link {
     /// The words that introduce such a frame.
     pub fn phrase(self) -> &'static str {

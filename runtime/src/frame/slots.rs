@@ -32,8 +32,8 @@ pub struct Thread {
 #[repr(C, align(64))]
 pub struct Slot {
     pub function: Cell<Option<&'static Function>>,
-    /// The thread's clock as the call began.
-    pub since: Cell<u64>,
+    /// The thread's clock as the call began, and `HAS_NOTES`.
+    since: Cell<u64>,
     pub kinds: Cell<Kinds>,
     /// The index of the statement that it is running.
     pub at: Cell<u32>,
@@ -116,11 +116,35 @@ impl Thread {
 }
 
 #[inline]
-fn index(depth: usize) -> usize {
+pub fn index(depth: usize) -> usize {
     if depth < DIRECT { depth } else { DIRECT + depth % RING }
 }
 
 impl Slot {
+    /// It shares a word with the clock, so that filling the slot clears it at no cost.
+    const HAS_NOTES: u64 = 1 << 63;
+
+    /// The thread's clock as the call began.
+    #[inline]
+    pub fn since(&self) -> u64 {
+        self.since.get() & !Self::HAS_NOTES
+    }
+
+    /// Whether the call has no notes, and nothing has failed during it.
+    #[inline]
+    pub fn is_uneventful(&self, clock: u64) -> bool {
+        self.since.get() == clock
+    }
+
+    #[inline]
+    pub fn has_notes(&self) -> bool {
+        self.since.get() & Self::HAS_NOTES != 0
+    }
+
+    pub fn set_has_notes(&self) {
+        self.since.set(self.since.get() | Self::HAS_NOTES);
+    }
+
     const fn new() -> Self {
         Self {
             function: Cell::new(None),

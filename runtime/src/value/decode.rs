@@ -29,6 +29,9 @@ pub fn frames(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 pub fn value(encoded: &[u8], type_name: &str) -> Value {
+    if encoded == [tag::SECRET] {
+        return Value::Redacted;
+    }
     text(encoded)
         .map_or_else(|why| Value::Missing { type_name: type_name.to_owned(), why }, Value::Shown)
 }

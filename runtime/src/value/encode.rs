@@ -47,6 +47,8 @@ pub mod tag {
     pub const ERR: u8 = 22;
     pub const RANGE: u8 = 23;
     pub const RANGE_INCLUSIVE: u8 = 24;
+    /// Stands alone, for a type that marks itself secret.
+    pub const SECRET: u8 = 25;
 }
 
 pub struct Encoder<'a> {

@@ -7,6 +7,7 @@ use std::fmt::{self, Debug};
 use std::marker::PhantomData;
 use std::panic::RefUnwindSafe;
 
+use super::brief::{self, Borrowed, Brief, Briefly, UnlessSecret};
 use super::held::{AtEntry, Builtin, Copied, Eager, Lent, Opaque};
 
 pub struct Rung<const N: u8, T: ?Sized, Gate>(PhantomData<(fn(&T), Gate)>);
@@ -32,7 +33,8 @@ macro_rules! descend {
 }
 pub(crate) use descend;
 
-descend!(0 1 2 3 4 5);
+// Rungs 6 to 8 are for types with a short form of their own.
+descend!(0 6 7 8 1 2 3 4 5);
 
 // A gate says that a trait is implemented whatever the lifetimes, which a bound here cannot.
 pub trait DebugGate {}
@@ -59,12 +61,33 @@ macro_rules! methods {
 }
 
 impl<T: Builtin, Gate> Rung<0, T, Gate> {
-    methods!(hold hold_carefully show = |value: T| -> T::Held { value.hold() });
+    methods!(hold hold_receiver hold_carefully show = |value: T| -> T::Held { value.hold() });
 }
 
 /// Formatting it again would run the user's `Display` a second time.
 impl<Gate> Rung<0, fmt::Arguments<'_>, Gate> {
     methods!(hold = |_value: fmt::Arguments<'_>| -> AtEntry<false> { AtEntry::NOTHING });
+}
+
+impl<'a, T: Brief + ?Sized, Gate> Rung<6, &'a T, Gate> {
+    methods!(hold hold_receiver = |value: &'a T| -> UnlessSecret<Borrowed<'a, T, false>> { brief::lent(*value) });
+    methods!(show = |value: &'a T| -> UnlessSecret<Borrowed<'a, T, true>> { brief::lent(*value) });
+}
+
+impl<T: Brief + ?Sized, Gate> Rung<6, &mut T, Gate> {
+    methods!(hold hold_receiver = |value: &mut T| -> UnlessSecret<AtEntry<false>> { brief::at_entry(value) });
+}
+
+impl<T: Brief + Copy, Gate: CopyGate> Rung<7, T, Gate> {
+    methods!(hold hold_receiver = |value: T| -> UnlessSecret<Copied<Briefly<T>>> { brief::copied(value) });
+}
+
+impl<T: Brief, Gate> Rung<8, T, Gate> {
+    methods!(hold hold_receiver = |value: T| -> UnlessSecret<AtEntry<true>> { brief::at_entry(value) });
+    methods!(
+        hold_carefully = |value: T| -> UnlessSecret<AtEntry<false>> { brief::at_entry(value) }
+    );
+    methods!(show = |value: T| -> UnlessSecret<Eager> { brief::shown(value) });
 }
 
 impl<'a, T: Debug + RefUnwindSafe + ?Sized, Gate: DebugGate> Rung<1, &'a T, Gate> {
@@ -88,11 +111,11 @@ impl<T: Debug + RefUnwindSafe, Gate: DebugGate> Rung<3, T, Gate> {
 }
 
 impl<T: Debug, Gate: DebugGate> Rung<4, T, Gate> {
-    methods!(hold hold_carefully = |value: T| -> AtEntry<false> { AtEntry::of(value) });
+    methods!(hold hold_receiver hold_carefully = |value: T| -> AtEntry<false> { AtEntry::of(value) });
 }
 
 impl<T, Gate> Rung<5, T, Gate> {
-    methods!(hold hold_carefully = |_value: T| -> Opaque { Opaque });
+    methods!(hold hold_receiver hold_carefully = |_value: T| -> Opaque { Opaque });
 
     /// The bound is on the method, so that `show` of a type without `Debug` is an error.
     #[inline(always)]

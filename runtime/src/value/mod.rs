@@ -1,6 +1,7 @@
 //! Values: how they are captured, shown and hidden.
 
 pub(crate) mod arguments;
+mod brief;
 pub(crate) mod budget;
 pub(crate) mod decode;
 pub(crate) mod encode;
@@ -16,5 +17,6 @@ pub(crate) mod redact;
 pub(crate) mod system_box;
 pub(crate) mod user;
 
+pub use brief::Brief;
 pub use model::{Argument, Missing, Value};
 pub use policy::Capture;

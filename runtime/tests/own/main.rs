@@ -2,7 +2,9 @@
 
 mod collectors;
 mod damaged_text;
+mod notes;
 mod redacted_findings;
 mod redacted_text;
 mod rules;
+mod short_forms;
 mod sinks;
