@@ -38,10 +38,16 @@ impl Arguments {
             let joined = word.split_once('=').filter(|(name, _)| is_listed(name));
             let joined = joined
                 .or(word.split_at_checked(2).filter(|it| is_listed(it.0) && !it.1.is_empty()));
+            // Without a subcommand, a word after the options is a filter for `test`.
+            let is_subcommand = !word.starts_with('-')
+                && match &subcommand[..] {
+                    [] => options.is_empty() || is_among(&word, "t test bench nextest r run"),
+                    [only] => only == "nextest",
+                    _ => false,
+                };
             if let Some((name, value)) = joined {
                 options.push((name.to_owned(), Some(value.to_owned())));
-            } else if !word.starts_with('-') && (subcommand.is_empty() || subcommand == ["nextest"])
-            {
+            } else if is_subcommand {
                 subcommand.push(word);
             } else {
                 let value = own.next_if(|_| is_listed(&word));

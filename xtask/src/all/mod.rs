@@ -14,9 +14,11 @@ mod sources;
 mod tokens;
 
 use std::env;
+use std::fs::{self, File};
+use std::path::Path;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use self::arguments::Arguments;
 use self::rerun::FirstRun;
@@ -55,11 +57,7 @@ pub fn run(
     let mut arguments = Arguments::parse(&options.cargo)?;
     let mut shadow = Shadow::new(workspace, &options.all.package)?;
     // Two runs at once would edit the copy under each other.
-    let lock = std::fs::File::create(shadow.workspace.output.join("lock"))?;
-    if lock.try_lock().is_err() {
-        say("waiting", "for another `report --all` in this workspace");
-        lock.lock()?;
-    }
+    let _lock = lock(&shadow.workspace.output)?;
     arguments.select(&options.all.package);
     shadow.redirect(&mut arguments)?;
     runtime::provide(&shadow, &arguments)?;
@@ -92,6 +90,17 @@ pub fn run(
     restore::restore(&mut run, &shadow);
     summarise(&shadow);
     Ok((finished, Some(run)))
+}
+
+/// Keeps other runs out of `folder` until the file is dropped.
+fn lock(folder: &Path) -> Result<File> {
+    let lock = fs::create_dir_all(folder).and_then(|()| File::create(folder.join("lock")));
+    let lock = lock.with_context(|| format!("cannot write to {}", folder.display()))?;
+    if lock.try_lock().is_err() {
+        say("waiting", format_args!("for another run that uses {}", folder.display()));
+        lock.lock()?;
+    }
+    Ok(lock)
 }
 
 fn cargo(shadow: &Shadow, words: &[String]) -> Cargo {

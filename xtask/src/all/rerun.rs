@@ -106,12 +106,15 @@ fn selector(target: &Target) -> String {
 
 /// All values come from one run. Only the tally of the first is kept.
 fn replace(finding: &mut Diagnostic, again: Diagnostic) {
+    if (&again.stack, &again.also_failed) == (&finding.stack, &finding.also_failed) {
+        return;
+    }
     let first = std::mem::replace(finding, again);
     (finding.level, finding.count, finding.tests) = (first.level, first.count, first.tests);
     finding.notes.retain(|note| !note.text.ends_with("tests that passed"));
     finding
         .notes
         .extend(first.notes.into_iter().filter(|note| note.text.ends_with("tests that passed")));
-    let text = "the values are from a second run of the test".to_owned();
+    let text = format!("the values are from a second run of `{}`", finding.tests[0]);
     finding.notes.push(Note { text, children: Vec::new() });
 }

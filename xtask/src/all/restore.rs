@@ -29,11 +29,11 @@ pub fn output(shadow: &Shadow) -> impl Fn(&str) -> Option<String> + use<> {
     for (path, source) in &shadow.plan.sources {
         let insertions = shadow.plan.insertions(path, &shadow.mirror);
         if insertions.iter().any(|it| !source.text[it.offset..].starts_with(['\r', '\n'])) {
-            let name = path.strip_prefix(&shadow.workspace.root).unwrap_or(path).to_owned();
-            maps.insert(name, plan::map("", &source.text, &insertions));
+            maps.insert(path.clone(), plan::map("", &source.text, &insertions));
         }
         attributes.extend(insertions.into_iter().filter_map(|it| it.function.map(|_| it.text)));
     }
+    let root = shadow.workspace.root.clone();
     move |line| {
         if line.contains(CRATE) {
             return Some(attributes.iter().fold(line.to_owned(), |line, it| line.replace(it, "")));
@@ -41,8 +41,9 @@ pub fn output(shadow: &Shadow) -> impl Fn(&str) -> Option<String> + use<> {
         let (start, place) = line.split_once(" panicked at ")?;
         let [end, column, number, file] =
             place.rsplitn(4, ':').collect::<Vec<_>>().try_into().ok()?;
-        let origin =
-            maps.get(Path::new(file))?.lookup(number.parse().ok()?, column.parse().ok()?)?;
+        let origin = maps
+            .get(&root.join(file).canonicalize().ok()?)?
+            .lookup(number.parse().ok()?, column.parse().ok()?)?;
         Some(format!("{start} panicked at {file}:{number}:{}:{end}", origin.column))
     }
 }

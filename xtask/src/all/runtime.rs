@@ -106,6 +106,7 @@ fn prebuild(workspace: &Workspace, arguments: &Arguments) -> Result<(PathBuf, BT
         advice()
     );
     let folder = cache_folder(workspace);
+    let _lock = super::lock(&folder)?;
     let mut manifest = package("diagnose-prebuilt");
     // An unusual number of units gives each crate another identity than in the user's own build.
     manifest.extend(toml! {

@@ -44,7 +44,8 @@ pub struct Module {
 /// Scans a file that has no byte-order mark. What does not parse is left to the compiler.
 pub fn scan(text: &str) -> Scan {
     let has_shebang = text.starts_with("#!") && !text[2..].trim_start().starts_with('[');
-    let code = if has_shebang { &text.replacen("#!", "//", 1) } else { text };
+    let shebang = text.lines().next().filter(|_| has_shebang).unwrap_or_default();
+    let code = &text.replacen(shebang, &" ".repeat(shebang.len()), 1);
     let Ok(stream) = code.parse::<TokenStream>() else { return Scan::default() };
     let tokens = Tokens::of(stream.clone(), code, has_shebang);
     let scan = Scan { tokens, ..Scan::default() };
@@ -203,4 +204,43 @@ fn paths(meta: TokenStream) -> Vec<String> {
         _ => Vec::new(),
     });
     found.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::scan;
+
+    const SAMPLE: &str = "#!/bin/run\n//! é\r\n/// doc\nfn a() { fn b() {} } // c\n\
+        mod m { /*! d */ #[test] /** e */ pub(crate) async fn c() { include!(r\"é.rs\") } }\n\
+        trait T { #![allow(x)] fn d(); #[other]\n#[inline] fn e() {} } cfg_x! { unsafe fn f() {} }";
+
+    /// The text with an attribute wherever the scan puts one.
+    fn annotate(text: &str) -> String {
+        let mut annotated = text.to_owned();
+        for function in scan(text).functions.iter().rev() {
+            annotated.insert_str(function.range.start, "#[ours]");
+        }
+        annotated
+    }
+
+    #[test]
+    fn attributes_never_land_in_comments_nor_break_the_syntax() {
+        assert_eq!(scan(SAMPLE).functions.len(), 5);
+        let pieces = ["", "\n", "//", "///", "/*", "*/", "\"", "é", "{", "}", "#!", " fn g() {} "];
+        let mut state = 3_u64;
+        let mut below = |limit: usize| {
+            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            (state >> 33) as usize % limit
+        };
+        for _ in 0..1_500 {
+            let (mut text, start) = (SAMPLE.to_owned(), below(SAMPLE.len()));
+            let damaged =
+                text.floor_char_boundary(start)..text.floor_char_boundary(start + below(4));
+            text.replace_range(damaged, pieces[below(pieces.len())]);
+            let (functions, annotated) = (scan(&text).functions.len(), annotate(&text));
+            let ours = annotated.replace("#[ours]", "#[diagnose]");
+            assert_eq!(scan(&annotated).functions.len(), functions, "{annotated}");
+            assert_eq!(scan(&ours).functions.len(), 0, "{annotated}");
+        }
+    }
 }

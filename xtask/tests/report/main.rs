@@ -1,6 +1,8 @@
 //! `report` and `list`, through the real binary.
 
+mod all;
 mod bad_input;
+mod generated;
 mod merging;
 mod projects;
 mod sandbox;

@@ -1,0 +1,3 @@
+pub fn halve(number: u32) -> u32 {
+    number / 2
+}

@@ -1,0 +1,5 @@
+pub fn double(async: u32) -> u32 {
+    async * 2
+}
+
+pub mod fine;
