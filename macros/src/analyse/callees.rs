@@ -281,8 +281,17 @@ impl Visit<'_> for ReportFinder {
     }
 }
 
-pub fn is_report(function: &Expr) -> bool {
-    ends_in(function, |name| name == "report")
+/// `report(error)` or `report(&error)`, which may be ours.
+pub fn is_report(expression: &Expr) -> bool {
+    let Expr::Call(call) = expression else { return false };
+    let is_variable = |argument: &Expr| match argument {
+        Expr::Reference(borrow) => matches!(*borrow.expr, Expr::Path(_)),
+        other => matches!(other, Expr::Path(_)),
+    };
+    call.attrs.is_empty()
+        && call.args.len() == 1
+        && is_variable(&call.args[0])
+        && ends_in(&call.func, |name| name == "report")
 }
 
 pub fn is_constructor(function: &Expr) -> bool {

@@ -52,6 +52,8 @@ pub struct Survey {
     pub is_unsafe: bool,
     /// It makes notes, which need a slot to belong to.
     pub has_notes: bool,
+    /// It calls something named `report`.
+    pub reports: bool,
     /// A macro could return from the function.
     pub may_hide_exit: bool,
     /// A macro could await.
@@ -76,9 +78,10 @@ impl Visit<'_> for Survey {
         let defers = matches!(expression, Expr::Closure(_) | Expr::Async(_));
         match expression {
             Expr::Call(call) if super::callees::is_constructor(&call.func) => {}
-            Expr::Call(call) => {
+            Expr::Call(_) => {
                 self.calls = true;
-                self.is_eventful |= super::callees::is_report(&call.func);
+                self.reports |= super::callees::is_report(expression);
+                self.is_eventful |= self.reports;
             }
             Expr::MethodCall(_) | Expr::ForLoop(_) => self.calls = true,
             Expr::Await(_) => (self.calls, self.is_eventful) = (true, true),

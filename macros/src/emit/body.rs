@@ -34,11 +34,13 @@ pub fn assemble(
     };
     let uses_underscore =
         captures.uses_underscore.then(|| quote!(#[allow(clippy::used_underscore_binding)]));
+    let whole = shape.reports.then(|| local("whole")).map(|whole| quote!(let #whole = &#frame;));
     let start = quote! {
         #before
         #uses_underscore
         #enter
         let #cursor = #frame.cursor();
+        #whole
     };
     let mut block = own.block;
     let in_task = |inner: Block| quote!(#cursor.wait(async move #inner).await);

@@ -258,6 +258,11 @@ impl VisitMut for Marker<'_> {
     fn visit_type_mut(&mut self, _: &mut syn::Type) {}
 
     fn visit_expr_mut(&mut self, expression: &mut Expr) {
+        if callees::is_report(expression) {
+            let [whole, reporter] = ["whole", "reporter"].map(local);
+            *expression = Expr::Verbatim(quote!(({ let #reporter = #whole.reporter(); #expression })));
+            return;
+        }
         match expression {
             Expr::Closure(_) | Expr::Async(_) | Expr::Const(_) | Expr::TryBlock(_) => {}
             Expr::Try(_) => self.question_mark(expression),

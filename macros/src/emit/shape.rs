@@ -17,6 +17,7 @@ pub struct Shape {
     /// destructor sees the call end.
     pub returns: Option<Type>,
     pub may_fail: bool,
+    pub reports: bool,
     /// The body moves into a closure or an async block, since a macro could return or await.
     pub is_enclosed: bool,
     /// Where the body's exits break to.
@@ -47,7 +48,7 @@ impl Shape {
         let returns = types::nameable(&own.returns);
         let frame = if own.is_async {
             FrameKind::Async
-        } else if options.report || survey.has_notes || signature.ident == "main" {
+        } else if options.report || survey.has_notes || survey.reports || signature.ident == "main" {
             FrameKind::Slotted
         } else if !survey.calls && returns.is_some() {
             FrameKind::Leaf
@@ -73,6 +74,7 @@ impl Shape {
         Self {
             frame,
             may_fail: returns.as_ref().is_some_and(types::may_be_result),
+            reports: survey.reports,
             returns,
             is_enclosed,
             label: Lifetime::new("'__diagnose_body", braces),

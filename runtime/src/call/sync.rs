@@ -6,6 +6,7 @@ use std::cell::Cell;
 use std::mem;
 
 use super::passage::{self, Claim, Ending, NO_CALLEES, Position};
+use crate::failure::errors::Reporter;
 use crate::frame::slots::{SLOTS_FOR_ALL, with_thread};
 use crate::site::Function;
 use crate::value::arguments::Arguments;
@@ -95,6 +96,13 @@ impl<A: Source> Call<A> {
         }
         self.arguments = None;
         mem::forget(self);
+    }
+}
+
+impl<'a> Call<&'a dyn Arguments> {
+    #[inline(always)]
+    pub fn reporter(&self) -> Option<Reporter<'a>> {
+        Some(Reporter::new(self.function, self.arguments?))
     }
 }
 

@@ -6,6 +6,7 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use super::passage::{self, Claim, Ending, Position};
+use crate::failure::errors::Reporter;
 use crate::failure::parked::{self, Parked};
 use crate::frame::slots::{Token, with_thread};
 use crate::site::Function;
@@ -78,6 +79,10 @@ impl<'a> Task<'a> {
         }
         passage::give_up_slot(token);
         std::mem::forget(self);
+    }
+
+    pub fn reporter(&self) -> Reporter<'a> {
+        Reporter::new(self.function, self.arguments)
     }
 
     fn suspend(&self) {

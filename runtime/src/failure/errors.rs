@@ -1,18 +1,20 @@
 //! Decides which errors are findings.
 
+use std::cell::Cell;
 use std::panic::Location;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 
 use super::log::{Hop, Log};
 use super::paths::Scope;
-use super::state::{State, with_state};
+use super::state::{self, State, with_state};
 use super::{Exit, Finding, Kind, Source};
 use crate::frame::slots::with_thread;
-use crate::frame::{Placed, Stack, callers, live};
+use crate::frame::{Link, Stack, callers, live};
 use crate::site::{Function, Role};
 use crate::table::Fate;
 use crate::value::Capture;
+use crate::value::arguments::{self, Arguments};
 use crate::value::error::{ErrorText, ErrorView};
 
 /// `report` looks for its error among so many of the latest.
@@ -22,6 +24,11 @@ const MAX_CANDIDATES: usize = 64;
 pub static LISTS_SWALLOWED: AtomicBool = AtomicBool::new(false);
 /// Whether records are kept, in which the tool can match an open error to a failed test.
 pub static OFFERS_CANDIDATES: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    /// The depth of the callees of the call whose [`Reporter`] is waiting, or 0.
+    static REPORTER_DEPTH: Cell<u32> = const { Cell::new(0) };
+}
 
 /// A call returned an `Err`, and has given up its slot.
 #[inline(always)]
@@ -72,7 +79,10 @@ fn of_path(
     let mut finding = Finding::admitted(kind, source.or_else(|| log.source(position))?)?;
     ErrorText { message: finding.message, causes: finding.causes, .. } = text();
     log.add_path(&mut finding, position);
-    finding.calls.extend(callers(log.hop(position)?.function, &live(Stack::DEFAULT_LIMIT)));
+    let (hop, running) = (log.hop(position)?, live(Stack::DEFAULT_LIMIT));
+    // The caller may have moved on to the statement that reports.
+    running.iter().take(1).for_each(|caller| caller.slot.at.set(hop.caller_at.into()));
+    finding.calls.extend(callers(hop.function, &running));
     Some(finding)
 }
 
@@ -107,22 +117,65 @@ pub fn report(error: &ErrorView<'_>, place: &Location<'_>) {
     with_state(|state| {
         state.finish_caught_panics();
         state.replay(running(&state.log).depth, true);
-        let (scope, text) = (running(&state.log), error.text());
-        let log = &state.log;
-        let Some(position) = identify(log, scope, (error.type_name)(), &text, place) else {
-            return state.ready.extend(of_unknown_origin(log, scope, text, place));
-        };
-        if !log.was_reported(position) {
-            // `Display` alone has no sources, but the call that returned the error saw them.
-            let logged = log.hop(position).map(|hop| log.error_text(hop).causes);
-            let causes =
-                logged.filter(|_| text.causes.is_empty()).unwrap_or_else(|| text.causes.clone());
-            let finding =
-                of_path(log, position, Kind::ErrorReturned, None, || ErrorText { causes, ..text });
-            state.ready.extend(finding);
-            state.log.set_reported(position);
-        }
+        let scope = running(&state.log);
+        let finding = of_report(&mut state.log, scope, error, place);
+        let is_awaited = scope.depth != 0 && REPORTER_DEPTH.get() == scope.depth;
+        if is_awaited { &mut state.held } else { &mut state.ready }.extend(finding);
     });
+}
+
+fn of_report(
+    log: &mut Log,
+    scope: Scope,
+    error: &ErrorView<'_>,
+    place: &Location<'_>,
+) -> Option<Finding> {
+    let mut text = error.text();
+    let Some(position) = identify(log, scope, (error.type_name)(), &text, place) else {
+        return of_unknown_origin(log, scope, text, place);
+    };
+    if log.was_reported(position) {
+        return None;
+    }
+    log.set_reported(position);
+    if text.causes.is_empty() {
+        // `Display` alone has no sources, but the call that returned the error saw them.
+        text.causes = log.error_text(log.hop(position)?).causes;
+    }
+    of_path(log, position, Kind::ErrorReturned, None, || text)
+}
+
+/// Stands around a call of `report` in an annotated function, and gives the finding that
+/// function's arguments. The live stack has only their scalars.
+pub struct Reporter<'a> {
+    function: &'static Function,
+    arguments: &'a dyn Arguments,
+    outer_depth: u32,
+}
+
+impl<'a> Reporter<'a> {
+    pub(crate) fn new(function: &'static Function, arguments: &'a dyn Arguments) -> Self {
+        let depth = with_thread(|thread| thread.depth.get() as u32);
+        Self { function, arguments, outer_depth: REPORTER_DEPTH.replace(depth) }
+    }
+}
+
+impl Drop for Reporter<'_> {
+    fn drop(&mut self) {
+        REPORTER_DEPTH.set(self.outer_depth);
+        if !state::is_open() {
+            return;
+        }
+        with_state(|state| {
+            for mut finding in std::mem::take(&mut state.held) {
+                let own = finding.calls.iter_mut().find(|call| call.frame.link != Link::Failed);
+                if let Some(own) = own.filter(|call| std::ptr::eq(call.function, self.function)) {
+                    own.frame.arguments = arguments::format(self.function, self.arguments);
+                }
+                state.ready.push(finding);
+            }
+        });
+    }
 }
 
 /// The scope of the code that is running now.
@@ -199,7 +252,7 @@ fn of_unknown_origin(
     };
     let mut finding = Finding::admitted(Kind::ErrorReturned, source)?;
     (finding.message, finding.causes) = (text.message, text.causes);
-    finding.calls = callers(None, &calls).collect::<Vec<Placed>>();
+    finding.calls = callers(None, &calls).collect();
     finding
         .notes
         .push("it was reported here; no annotated call is known to have returned it".into());

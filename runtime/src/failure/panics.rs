@@ -39,6 +39,8 @@ pub struct Panic {
     pub place: Option<Location>,
     /// Calls that began at this position of the log, or before, were running when it began.
     pub mark: u64,
+    /// The mark of the panic in whose cleanup it began.
+    during: Option<u64>,
     pub running: Vec<Live>,
     pub unwound: VecDeque<Unwound>,
 }
@@ -86,7 +88,7 @@ fn began(info: &PanicHookInfo<'_>) {
     let may_report = is_fatal || receiver().is_some_and(|receiver| !(receiver.runs_user_code)());
     with_state(|state| {
         let follows_another = FATAL.contains(&message) && !state.panics.is_empty();
-        if may_report {
+        if is_fatal || (may_report && !state.is_in_cleanup()) {
             state.finish_panics();
         }
         if follows_another {
@@ -114,10 +116,15 @@ pub fn dropped(exit: &Exit<'_>) {
         if state.panics.is_empty() && HOOK_IS_LOST.load(Relaxed) && exit.may_only_unwind() {
             state.begin_panic("a panic, whose message went to the program's own hook".into(), None);
         }
-        if !state.panics.last().is_some_and(|panic| panic.passes(exit)) {
-            return state.replay(exit.inner_depth(), exit.has_slot);
-        }
         state.replay(exit.inner_depth(), exit.has_slot);
+        // A destructor has caught the newer panic, and the older one goes on.
+        while let Some(caught) = state.panics.pop_if(|panic| panic.during.is_some_and(|outer| exit.since <= outer)) {
+            let finding = state.finding_of(caught);
+            state.ready.extend(finding);
+        }
+        if !state.panics.last().is_some_and(|panic| panic.passes(exit)) {
+            return;
+        }
         let (function, end) = (exit.function, state.log.end);
         let scope =
             Scope { function: Some(function), since: exit.since, end, depth: exit.inner_depth() };
@@ -131,7 +138,7 @@ pub fn dropped(exit: &Exit<'_>) {
             .into_iter()
             .zip([frame])
             .for_each(|(panic, frame)| panic.push(frame));
-        if is_last_frame(exit) {
+        if state.panics.last().is_some_and(|panic| panic.during.is_none()) && is_last_frame(exit) {
             state.finish_panics();
         }
     });
@@ -256,9 +263,16 @@ impl State {
             self.panics.remove(0);
         }
         let (mark, running) = (self.log.end, live(DIRECT + RING));
-        self.panics.push(Panic { message, place, mark, running, unwound: VecDeque::new() });
+        let during = self.panics.last().filter(|_| self.is_in_cleanup()).map(|outer| outer.mark);
+        self.panics.push(Panic { message, place, mark, during, running, unwound: VecDeque::new() });
         self.log.mark();
         with_thread(|thread| thread.limit.set(0));
+    }
+
+    /// A call that began after a panic would have settled it, had it been caught by then.
+    fn is_in_cleanup(&self) -> bool {
+        let since = with_thread(|thread| thread.top().map(|newest| newest.since.get()));
+        self.panics.last().zip(since).is_some_and(|(panic, since)| since > panic.mark)
     }
 
     pub(super) fn finish_caught_panics(&mut self) {

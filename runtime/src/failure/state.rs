@@ -19,6 +19,8 @@ pub struct State {
     pub lent: Vec<(u32, Parked)>,
     /// Handed up once the state is released, so that a sink may fail and report in its turn.
     pub ready: Vec<Finding>,
+    /// Findings that wait for the arguments of the call that reported them.
+    pub held: Vec<Finding>,
 }
 
 /// Releases the state as its thread ends.
@@ -59,7 +61,7 @@ fn open(state: &mut Option<State>) -> Option<&mut State> {
     let mut log = SystemBox::<Log>::zeroed()?;
     log.end = with_thread(|thread| thread.clock.get());
     IS_CLOSED.set(CLOSER.try_with(|_| ()).is_err());
-    Some(state.insert(State { log, panics: Vec::new(), lent: Vec::new(), ready: Vec::new() }))
+    Some(state.insert(State { log, panics: Vec::new(), lent: Vec::new(), ready: Vec::new(), held: Vec::new() }))
 }
 
 #[cold]
