@@ -43,14 +43,13 @@ pub fn with_own_body(
     }
     let is_async = signature.asyncness.is_some();
     let mut found = false;
-    if is_wrapped(signature, block) {
-        let braces = block.brace_token.span.join();
+    if let Some(wrapper) = wrapper(signature, block) {
         let visit = &mut |inner: &mut Block, in_async| {
             if !std::mem::replace(&mut found, true) {
                 apply(signature, inner, plain(in_async, true, signature));
             }
         };
-        visit_mut::visit_block_mut(&mut Search { braces, in_async: is_async, visit }, block);
+        visit_mut::visit_block_mut(&mut Search { wrapper, in_async: is_async, visit }, block);
     }
     if !found {
         apply(signature, block, plain(is_async, false, signature));
@@ -75,30 +74,35 @@ fn boxed_future(block: &mut Block) -> Option<(&mut Block, Type, Option<Ident>)> 
     Some((&mut body.block, returns, receiver))
 }
 
-/// Only these wrappers are known to keep the parameters and the return type: `tracing::instrument`,
-/// and those that run an async `main` or test to its end.
-fn is_wrapped(signature: &Signature, block: &Block) -> bool {
-    let declares = |wanted: &str| {
-        block.stmts.iter().any(|statement| match statement {
-            Stmt::Local(Local { pat: Pat::Ident(binding), .. }) => binding.ident == wanted,
-            _ => false,
-        })
-    };
-    let runs_future = signature.inputs.is_empty() && signature.asyncness.is_none();
-    !starts_inside(block, block.brace_token.span.join())
-        && (declares("__tracing_attr_span") || (runs_future && declares("body")))
+/// Only these are known to keep the parameters and the return type.
+#[derive(Clone, Copy)]
+enum Wrapper {
+    Tracing,
+    /// It runs an async `main` or test to its end, and keeps the span of the user's braces.
+    Runtime(Span),
 }
 
-fn starts_inside(block: &Block, braces: Span) -> bool {
-    block.stmts.first().is_some_and(|first| {
-        let start = crate::position::ends(first).0.start();
-        braces.start() < start && start < braces.end()
+fn wrapper(signature: &Signature, block: &Block) -> Option<Wrapper> {
+    let is_tracing = match block.stmts.first()? {
+        Stmt::Expr(Expr::Block(inner), None) => declares(&inner.block, "__tracing_attr_span"),
+        _ => declares(block, "__tracing_attr_span"),
+    };
+    let runs_future =
+        signature.inputs.is_empty() && signature.asyncness.is_none() && declares(block, "body");
+    let runtime = runs_future.then(|| Wrapper::Runtime(block.brace_token.span.join()));
+    is_tracing.then_some(Wrapper::Tracing).or(runtime)
+}
+
+fn declares(block: &Block, name: &str) -> bool {
+    block.stmts.iter().take(2).any(|statement| {
+        let Stmt::Local(Local { pat, .. }) = statement else { return false };
+        let pattern = if let Pat::Type(typed) = pat { &*typed.pat } else { pat };
+        matches!(pattern, Pat::Ident(binding) if binding.ident == name)
     })
 }
 
-/// Wrappers keep the span of the user's braces, on the outer block and on the moved one.
 struct Search<'a> {
-    braces: Span,
+    wrapper: Wrapper,
     in_async: bool,
     visit: &'a mut dyn FnMut(&mut Block, bool),
 }
@@ -115,11 +119,22 @@ impl VisitMut for Search<'_> {
 
     fn visit_block_mut(&mut self, block: &mut Block) {
         let own = block.brace_token.span.join();
-        let is_same = own.start() == self.braces.start() && own.end() == self.braces.end();
-        if is_same && starts_inside(block, self.braces) {
-            (self.visit)(block, self.in_async);
-        } else {
-            visit_mut::visit_block_mut(self, block);
+        match (self.wrapper, block.stmts.as_mut_slice()) {
+            (
+                Wrapper::Tracing,
+                [Stmt::Expr(Expr::If(edge), _), Stmt::Expr(Expr::Block(body), None)],
+            ) if declares(&edge.then_branch, "__tracing_attr_fake_return") => {
+                (self.visit)(&mut body.block, self.in_async);
+            }
+            // Generated code may have one span for all its tokens, and then this is not the body.
+            (Wrapper::Runtime(braces), [first, ..])
+                if self.in_async
+                    && (own.start(), own.end()) == (braces.start(), braces.end())
+                    && crate::position::ends(first).0.start() > braces.start() =>
+            {
+                (self.visit)(block, true);
+            }
+            _ => visit_mut::visit_block_mut(self, block),
         }
     }
 }

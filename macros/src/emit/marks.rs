@@ -260,7 +260,8 @@ impl VisitMut for Marker<'_> {
     fn visit_expr_mut(&mut self, expression: &mut Expr) {
         if callees::is_report(expression) {
             let [whole, reporter] = ["whole", "reporter"].map(local);
-            *expression = Expr::Verbatim(quote!(({ let #reporter = #whole.reporter(); #expression })));
+            *expression =
+                Expr::Verbatim(quote!(({ let #reporter = #whole.reporter(); #expression })));
             return;
         }
         match expression {

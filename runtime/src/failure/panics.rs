@@ -118,7 +118,9 @@ pub fn dropped(exit: &Exit<'_>) {
         }
         state.replay(exit.inner_depth(), exit.has_slot);
         // A destructor has caught the newer panic, and the older one goes on.
-        while let Some(caught) = state.panics.pop_if(|panic| panic.during.is_some_and(|outer| exit.since <= outer)) {
+        while let Some(caught) =
+            state.panics.pop_if(|panic| panic.during.is_some_and(|outer| exit.since <= outer))
+        {
             let finding = state.finding_of(caught);
             state.ready.extend(finding);
         }

@@ -61,7 +61,13 @@ fn open(state: &mut Option<State>) -> Option<&mut State> {
     let mut log = SystemBox::<Log>::zeroed()?;
     log.end = with_thread(|thread| thread.clock.get());
     IS_CLOSED.set(CLOSER.try_with(|_| ()).is_err());
-    Some(state.insert(State { log, panics: Vec::new(), lent: Vec::new(), ready: Vec::new(), held: Vec::new() }))
+    Some(state.insert(State {
+        log,
+        panics: Vec::new(),
+        lent: Vec::new(),
+        ready: Vec::new(),
+        held: Vec::new(),
+    }))
 }
 
 #[cold]

@@ -55,7 +55,7 @@ impl Unit {
             statements: self.statements.iter().map(|it| StoredStatement::store(it, file)).collect(),
             slice: slice.map(StoredSlice::store),
         };
-        serde_json::to_string(&stored).expect("it has no map, and nothing that can fail")
+        serde_json_wasm::to_string(&stored).expect("it has no map, and nothing that can fail")
     }
 
     /// Reads what any release's [`to_json`](Self::to_json) wrote.
@@ -74,18 +74,18 @@ fn read(json: &[u8]) -> Result<Unit, JsonError> {
     if json.len() > MAX_BYTES {
         return Err(JsonError::TooLarge);
     }
-    let malformed = |error: serde_json::Error| JsonError::Malformed(error.to_string());
+    let malformed = |error: serde_json_wasm::de::Error| JsonError::Malformed(error.to_string());
     let json = str::from_utf8(json)
         .map_err(|error| JsonError::Malformed(format!("it is not UTF-8 text: {error}")))?
         .trim_start_matches('\u{feff}');
-    match serde_json::from_str(json).map_err(malformed)? {
+    match serde_json_wasm::from_str(json).map_err(malformed)? {
         Header { format, .. } if format != FORMAT => {
             return Err(JsonError::Malformed(format!("its `format` is not `{FORMAT}`")));
         }
         Header { version: VERSION, .. } => {}
         Header { version, .. } => return Err(JsonError::Version(version)),
     }
-    let stored: StoredUnit<'_> = serde_json::from_str(json).map_err(malformed)?;
+    let stored: StoredUnit<'_> = serde_json_wasm::from_str(json).map_err(malformed)?;
     let origin = stored.origin.load("");
     // Each origin gets a copy of it.
     if origin.file.len() > 4096 {

@@ -26,7 +26,6 @@ struct SourceMap<'a> {
     sources_content: Option<Vec<Option<Cow<'a, str>>>>,
     #[serde(default)]
     names: Cow<'a, [String]>,
-    #[serde(borrow)]
     mappings: Cow<'a, str>,
     #[serde(rename = "x_diagnose")]
     extension: Option<Extension>,
@@ -101,7 +100,7 @@ impl OriginMap {
             }),
             mappings: mappings.into(),
         };
-        serde_json::to_string(&map).expect("strings and numbers always serialise")
+        serde_json_wasm::to_string(&map).expect("strings and numbers always serialise")
     }
 
     /// Only the maps of other tools, which hold no hash, are judged by their age.
@@ -114,7 +113,7 @@ impl OriginMap {
 fn parse(json: &[u8]) -> Result<OriginMap, Error> {
     check_size(json.len() as u64)?;
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-    let stored: SourceMap<'_> = serde_json::from_slice(json).map_err(Error::corrupt)?;
+    let stored: SourceMap<'_> = serde_json_wasm::from_slice(json).map_err(Error::corrupt)?;
     if stored.version != 3 {
         return Err(Error::corrupt(format_args!("its version is {}, not 3", stored.version)));
     }

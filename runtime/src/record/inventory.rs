@@ -44,7 +44,7 @@ impl Inventory {
     pub fn encode(&self) -> io::Result<Vec<u8>> {
         // An optimizer could otherwise split the header into instructions, where no one finds it.
         let mut bytes = std::hint::black_box(Self::HEADER).as_bytes().to_vec();
-        serde_json::to_writer(&mut bytes, &self.store())?;
+        bytes.extend(super::line::json(&self.store())?);
         Ok(bytes)
     }
 
@@ -52,6 +52,6 @@ impl Inventory {
     #[inline]
     pub fn decode(bytes: &[u8]) -> io::Result<Self> {
         let json = bytes.strip_prefix(Self::HEADER.as_bytes()).ok_or(io::ErrorKind::InvalidData)?;
-        Ok(Self::load(serde_json::from_slice(json)?))
+        Ok(Self::load(serde_json_wasm::from_slice(json).map_err(io::Error::other)?))
     }
 }

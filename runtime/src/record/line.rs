@@ -2,6 +2,7 @@
 //! reader needs to parse only for findings that are new to it.
 
 use std::borrow::Cow;
+use std::io;
 
 use serde::{Deserialize, Serialize};
 
@@ -33,11 +34,11 @@ pub(super) struct Head<'a> {
     pub level: Wire<Level>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub count: u64,
-    #[serde(default, borrow, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub thread: Cow<'a, str>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub suppressed: bool,
-    #[serde(default, borrow, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub debug_lead: Cow<'a, str>,
 }
 
@@ -56,16 +57,20 @@ pub(super) fn encode(
     out: &mut Vec<u8>,
     head: &Head<'_>,
     body: Option<impl Serialize>,
-) -> serde_json::Result<()> {
-    serde_json::to_writer(&mut *out, head)?;
+) -> io::Result<()> {
+    out.extend(json(head)?);
     if let Some(body) = body {
         out.pop();
         out.extend_from_slice(BODY_KEY.as_bytes());
-        serde_json::to_writer(&mut *out, &body)?;
+        out.extend(json(&body)?);
         out.push(b'}');
     }
     out.push(b'\n');
     Ok(())
+}
+
+pub(super) fn json(value: &impl Serialize) -> io::Result<Vec<u8>> {
+    serde_json_wasm::to_vec(value).map_err(io::Error::other)
 }
 
 /// Many JSON readers round numbers of 64 bits, so ids are text.
@@ -77,6 +82,6 @@ mod hex {
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<u64, D::Error> {
-        u64::from_str_radix(<&str>::deserialize(input)?, 16).map_err(D::Error::custom)
+        u64::from_str_radix(&String::deserialize(input)?, 16).map_err(D::Error::custom)
     }
 }

@@ -119,7 +119,7 @@ impl Reader {
         }
         // Without its line end, a line is whole only if all of it is JSON.
         if !self.line.ends_with(b"\n")
-            && serde_json::from_slice::<serde::de::IgnoredAny>(&self.line).is_err()
+            && serde_json_wasm::from_slice::<serde::de::IgnoredAny>(&self.line).is_err()
         {
             return Err(Error::CutOff(self.line_number));
         }
@@ -128,7 +128,15 @@ impl Reader {
 }
 
 fn header(line: &[u8]) -> Result<Process, Error> {
-    let Ok(header) = serde_json::from_slice::<serde_json::Value>(line) else {
+    /// A later version may describe its process in another way.
+    #[derive(Deserialize)]
+    struct Start<P> {
+        format: Option<String>,
+        version: Option<u64>,
+        process: Option<P>,
+    }
+
+    let Ok(header) = serde_json_wasm::from_slice::<Start<serde::de::IgnoredAny>>(line) else {
         let start = format!(r#"{{"format":"{FORMAT}""#);
         let agrees = line.iter().zip(start.as_bytes()).all(|(byte, expected)| byte == expected);
         return Err(match (agrees, line.ends_with(b"\n")) {
@@ -137,8 +145,11 @@ fn header(line: &[u8]) -> Result<Process, Error> {
             (false, _) => Error::Foreign,
         });
     };
-    match header["version"].as_u64().filter(|_| header["format"] == FORMAT) {
-        Some(VERSION) => Process::deserialize(&header["process"]).map_err(|_| Error::Damaged(1)),
+    match header.version.filter(|_| header.format.as_deref() == Some(FORMAT)) {
+        Some(VERSION) => {
+            let whole = serde_json_wasm::from_slice::<Start<Process>>(line);
+            whole.ok().and_then(|start| start.process).ok_or(Error::Damaged(1))
+        }
         Some(version) if version > VERSION => Err(Error::Newer(version)),
         _ => Err(Error::Foreign),
     }
@@ -155,7 +166,7 @@ fn parse(line: &mut [u8], line_number: u64) -> Option<Record<'_>> {
         None => (&line[..length], None),
     };
     let Head { kind, id, level, count, thread, suppressed, debug_lead } =
-        serde_json::from_slice(head).ok()?;
+        serde_json_wasm::from_slice(head).ok()?;
     let (level, thread) = (Level::load(level), Some(thread).filter(|name| !name.is_empty()));
     let occurrence = Occurrence { fingerprint: id, level, thread, count, suppressed };
     Some(match kind {
@@ -179,7 +190,9 @@ impl<'a, T> Body<'a, T> {
     }
 
     fn load<S: Stored>(&self) -> Result<S, Error> {
-        serde_json::from_slice(self.json).map(S::load).map_err(|_| Error::Damaged(self.line_number))
+        serde_json_wasm::from_slice(self.json)
+            .map(S::load)
+            .map_err(|_| Error::Damaged(self.line_number))
     }
 }
 

@@ -126,7 +126,7 @@ fn start(path: &Path, process: &Process) -> io::Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     let file = options.append(true).create_new(true).open(path)?;
-    let mut header = serde_json::to_vec(&Header { format: FORMAT, version: VERSION, process })?;
+    let mut header = super::line::json(&Header { format: FORMAT, version: VERSION, process })?;
     header.push(b'\n');
     write(&file, &header)?;
     Ok(file)

@@ -19,7 +19,8 @@ fn values(finding: &Diagnostic) -> Vec<String> {
 }
 
 fn reasons(finding: &Diagnostic) -> Vec<Option<Missing>> {
-    let reason = |value: &Value| if let Value::Missing { why, .. } = value { Some(*why) } else { None };
+    let reason =
+        |value: &Value| if let Value::Missing { why, .. } = value { Some(*why) } else { None };
     finding.stack.frames[0].arguments.iter().map(|argument| reason(&argument.value)).collect()
 }
 
@@ -46,22 +47,52 @@ fn std_types_read_as_their_debug_text() {
         Err("no")
     }
     let map = BTreeMap::from([("a", vec![Some(1), None]), ("b", vec![])]);
-    let (scalars, text, wait) = ((7, -1, 0.1, '\n'), "it's \"é\"\u{1b}", time::Duration::from_millis(1500));
-    let expected: [&dyn fmt::Debug; 9] = [&scalars, &i128::MIN, &true, &text, &"a/b c", &Some([1.0, f64::NAN]), &map, &wait, &(2..5)];
-    let finding = finding(|| take(scalars, i128::MIN, true, text, Path::new("a/b c"), Some(&[1.0, f64::NAN]), &map, wait, 2..5));
+    let (scalars, text, wait) =
+        ((7, -1, 0.1, '\n'), "it's \"é\"\u{1b}", time::Duration::from_millis(1500));
+    let expected: [&dyn fmt::Debug; 9] = [
+        &scalars,
+        &i128::MIN,
+        &true,
+        &text,
+        &"a/b c",
+        &Some([1.0, f64::NAN]),
+        &map,
+        &wait,
+        &(2..5),
+    ];
+    let finding = finding(|| {
+        take(
+            scalars,
+            i128::MIN,
+            true,
+            text,
+            Path::new("a/b c"),
+            Some(&[1.0, f64::NAN]),
+            &map,
+            wait,
+            2..5,
+        )
+    });
     assert_eq!(values(&finding), expected.map(|value| format!("{value:?}")));
 }
 
 #[test]
 fn values_are_those_that_were_passed() {
     #[diagnose(report)]
-    fn change(mut count: u8, text: String, list: &mut Vec<u32>, mut point: Point, file: PathBuf) -> Failed {
+    fn change(
+        mut count: u8,
+        text: String,
+        list: &mut Vec<u32>,
+        mut point: Point,
+        file: PathBuf,
+    ) -> Failed {
         (count, point.0) = (count + 1, point.1);
         drop((text, file, count, point));
         list.clear();
         Err("no")
     }
-    let finding = finding(|| change(1, "gone".into(), &mut vec![4, 5], Point(1, 2), "x.csv".into()));
+    let finding =
+        finding(|| change(1, "gone".into(), &mut vec![4, 5], Point(1, 2), "x.csv".into()));
     assert_eq!(values(&finding), ["1", r#""gone""#, "[4, 5]", "Point(1, 2)", r#""x.csv""#]);
 }
 
@@ -70,7 +101,14 @@ fn large_values_are_cut_and_say_so() {
     #[derive(Debug)]
     struct Holder(Vec<u64>);
     #[diagnose(report)]
-    fn take(bytes: &[u8], list: &[u64], text: &str, owned: String, holder: &Holder, last: u8) -> Failed {
+    fn take(
+        bytes: &[u8],
+        list: &[u64],
+        text: &str,
+        owned: String,
+        holder: &Holder,
+        last: u8,
+    ) -> Failed {
         Err("no")
     }
     let (holder, text) = (Holder((0..1_000_000).collect()), "é".repeat(100_000));
@@ -89,7 +127,14 @@ fn what_is_missing_says_why() {
     struct Service(u8);
     impl Service {
         #[diagnose(report, skip(skipped))]
-        fn take(&self, lent: &mut Owned, cell: &Cell<u8>, opaque: Opaque, skipped: u8, owned: Owned) -> Failed {
+        fn take(
+            &self,
+            lent: &mut Owned,
+            cell: &Cell<u8>,
+            opaque: Opaque,
+            skipped: u8,
+            owned: Owned,
+        ) -> Failed {
             Err("no")
         }
 
@@ -101,11 +146,18 @@ fn what_is_missing_says_why() {
     }
     let owned = || Owned("o".into());
     let hidden = finding(|| Service(1).take(&mut owned(), &Cell::new(2), Opaque, 3, owned()));
-    let (show, in_release) = (Some(Missing::NeedsShow), (!cfg!(debug_assertions)).then_some(Missing::Owned));
-    assert_eq!(reasons(&hidden), [show, show, show, Some(Missing::NoDebug), Some(Missing::Skipped), in_release]);
+    let (show, in_release) =
+        (Some(Missing::NeedsShow), (!cfg!(debug_assertions)).then_some(Missing::Owned));
+    assert_eq!(
+        reasons(&hidden),
+        [show, show, show, Some(Missing::NoDebug), Some(Missing::Skipped), in_release]
+    );
     assert_eq!(values(&hidden)[1], "<&mut Owned>");
     let shown = finding(|| Service(1).shown(&mut owned(), &Cell::new(2), owned(), 3));
-    assert_eq!(values(&shown), ["Service(1)", r#"Owned("o")"#, "Cell { value: 2 }", r#"Owned("o")"#, "<u8>"]);
+    assert_eq!(
+        values(&shown),
+        ["Service(1)", r#"Owned("o")"#, "Cell { value: 2 }", r#"Owned("o")"#, "<u8>"]
+    );
 }
 
 #[test]
@@ -125,7 +177,10 @@ fn patterns_show_what_they_bind_and_cfg_removes_parameters() {
     fn take(Point(x, _): Point, #[cfg(any())] gone: u8, _: u8, (a, b): (&str, bool)) -> Failed {
         Err("no")
     }
-    assert_eq!(crate::path(&finding(|| take(Point(1, 2), 3, ("a", true)))), [r#"take(x: 1, a: "a", b: true)"#]);
+    assert_eq!(
+        crate::path(&finding(|| take(Point(1, 2), 3, ("a", true)))),
+        [r#"take(x: 1, a: "a", b: true)"#]
+    );
 }
 
 #[test]
@@ -142,7 +197,10 @@ fn a_formatter_that_panics_is_not_a_finding() {
         Err("no")
     }
     for panics in [false, true] {
-        assert_eq!(reasons(&finding(|| take(&Hostile, panics))), [Some(Missing::FormatterFailed), None]);
+        assert_eq!(
+            reasons(&finding(|| take(&Hostile, panics))),
+            [Some(Missing::FormatterFailed), None]
+        );
     }
 }
 

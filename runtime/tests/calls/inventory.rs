@@ -7,7 +7,11 @@ use diagnose::diagnose;
 const FIRST_LINE: u32 = line!() + 3;
 /// Never called.
 #[diagnose]
-pub async fn unused<'a, T: Clone>(items: &'a mut [T], (low, _): (u8, u8), pick: impl Fn(&T) -> bool) -> Option<&'a T> {
+pub async fn unused<'a, T: Clone>(
+    items: &'a mut [T],
+    (low, _): (u8, u8),
+    pick: impl Fn(&T) -> bool,
+) -> Option<&'a T> {
     items.iter().skip(low.into()).find(|item| pick(item))
 }
 
@@ -63,8 +67,12 @@ fn a_function_knows_its_place_and_its_parameters() {
     let function = diagnose::function("unused").unwrap();
     assert_eq!((function.line(), function.column()), (FIRST_LINE, 14));
     assert!(function.first_line().starts_with("pub async fn unused<'a, T: Clone>("));
-    let parameters: Vec<_> = function.parameters().map(|each| (each.name, each.type_name)).collect();
-    assert_eq!(parameters, [("items", "&'a mut [T]"), ("(low, _)", "(u8, u8)"), ("pick", "impl Fn(&T) -> bool")]);
+    let parameters: Vec<_> =
+        function.parameters().map(|each| (each.name, each.type_name)).collect();
+    assert_eq!(
+        parameters,
+        [("items", "&'a mut [T]"), ("(low, _)", "(u8, u8)"), ("pick", "impl Fn(&T) -> bool")]
+    );
     assert_eq!(diagnose::function("Shelf::drop").unwrap().signature(), "fn drop(&mut self)");
 }
 

@@ -4,8 +4,8 @@ mod arguments;
 mod inventory;
 mod panics;
 mod paths;
-mod stacks;
 mod stacking;
+mod stacks;
 mod tasks;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -32,7 +32,8 @@ fn reported<T, E: std::fmt::Display>(work: impl FnOnce() -> Result<T, E>) -> Dia
 /// A call without the modules of its name.
 fn call(frame: &Frame) -> String {
     let text = frame.to_string();
-    let modules = frame.function.split("::").take_while(|name| name.starts_with(char::is_lowercase));
+    let modules =
+        frame.function.split("::").take_while(|name| name.starts_with(char::is_lowercase));
     let modules: Vec<_> = modules.collect();
     let prefix: usize = match frame.function.contains(char::is_uppercase) {
         true => 0,

@@ -33,8 +33,14 @@ fn number(text: &str) -> Result<u32, std::num::ParseIntError> {
 #[test]
 fn every_frame_has_its_arguments_and_its_line() {
     let finding = finding(|| total("sum", &[0, 7]));
-    assert_eq!((&*finding.rule.id, &*finding.message), ("panic", "index out of bounds: the len is 3 but the index is 14"));
-    assert_eq!(path(&finding), ["pick(table: Table([1, 2, 3]), index: 7)", r#"total(name: "sum", indices: [0, 7])"#]);
+    assert_eq!(
+        (&*finding.rule.id, &*finding.message),
+        ("panic", "index out of bounds: the len is 3 but the index is 14")
+    );
+    assert_eq!(
+        path(&finding),
+        ["pick(table: Table([1, 2, 3]), index: 7)", r#"total(name: "sum", indices: [0, 7])"#]
+    );
     assert_eq!(underlined(&finding.location), "table.0[offset]");
     assert_eq!(underlined(&finding.stack.frames[1].location), "pick(&table, *index)");
     assert_eq!(finding.depends_on, ["table", "index"]);
@@ -75,7 +81,10 @@ fn a_panic_in_other_code_is_located_there() {
         let _ = round;
     }
     let finding = finding(|| caller(3));
-    assert_eq!((finding.location.line, path(&finding)), (LINE, vec!["caller(round: 3)".to_owned()]));
+    assert_eq!(
+        (finding.location.line, path(&finding)),
+        (LINE, vec!["caller(round: 3)".to_owned()])
+    );
     assert_eq!(underlined(&finding.stack.frames[0].location), "helper();");
     assert_eq!(crate::finding(helper).location.line, LINE);
 }
@@ -148,7 +157,8 @@ fn a_panic_that_a_destructor_catches_is_a_finding_of_its_own() {
         let _cleanup = Cleanup;
         total("outer", &[usize::from(step)]);
     }
-    let mut paths: Vec<_> = findings(|| work(5)).iter().map(|finding| path(finding).len()).collect();
+    let mut paths: Vec<_> =
+        findings(|| work(5)).iter().map(|finding| path(finding).len()).collect();
     paths.sort();
     assert_eq!(paths, [2, 3]);
 }
@@ -162,7 +172,10 @@ fn deep_recursion_is_folded() {
     }
     let finding = finding(|| descend(1_000));
     let calls = path(&finding);
-    assert_eq!((calls[0].as_str(), calls.last().unwrap().as_str()), ("descend(depth: 0)", "descend(depth: 1000)"));
+    assert_eq!(
+        (calls[0].as_str(), calls.last().unwrap().as_str()),
+        ("descend(depth: 0)", "descend(depth: 1000)")
+    );
     assert!(calls.len() < 100);
     assert_eq!(finding.path().map(|frame| 1 + frame.folded).sum::<u32>(), 1_001);
 }

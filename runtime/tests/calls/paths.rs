@@ -43,7 +43,10 @@ fn a_path_has_every_hop_and_starts_where_the_error_began() {
             r#"by_return(text: "1O", early: true)"#
         ]
     );
-    assert_eq!((&*finding.rule.id, &*finding.message), ("error-returned", "invalid digit found in string"));
+    assert_eq!(
+        (&*finding.rule.id, &*finding.message),
+        ("error-returned", "invalid digit found in string")
+    );
     assert_eq!(underlined(&finding.location), "text.trim().parse::<u32>()?");
     assert_eq!(underlined(&finding.stack.frames[1].location), "number(right)?");
     assert_eq!(finding.depends_on, ["text"]);
@@ -58,11 +61,16 @@ fn each_arm_and_branch_is_its_own_exit() {
             0 => number("zero"),
             1 if kind > 0 => "one".parse(),
             _ => {
-                if kind == 2 { number("two") } else { sum("many", "") }
+                if kind == 2 {
+                    number("two")
+                } else {
+                    sum("many", "")
+                }
             }
         }
     }
-    for (kind, exit) in [(0, r#"number("zero")"#), (1, r#""one".parse()"#), (2, r#"number("two")"#)] {
+    for (kind, exit) in [(0, r#"number("zero")"#), (1, r#""one".parse()"#), (2, r#"number("two")"#)]
+    {
         let finding = reported(|| choose(kind));
         assert_eq!(underlined(&finding.path().last().unwrap().location), exit);
         assert_eq!(finding.path().count(), if kind == 1 { 1 } else { 2 });
@@ -109,7 +117,10 @@ fn exits_inside_macros_are_seen() {
     let over = reported(|| checked(3, "9"));
     assert_eq!(path(&over), [r#"checked(limit: 3, text: "9")"#]);
     assert_eq!(underlined(&over.location), r#"bail!("{value} is over the limit");"#);
-    assert_eq!(underlined(&reported(|| checked(0, "9")).location), r#"ensure!(limit > 0, "no room");"#);
+    assert_eq!(
+        underlined(&reported(|| checked(0, "9")).location),
+        r#"ensure!(limit > 0, "no room");"#
+    );
     assert_eq!(reported(|| checked(3, "x")).path().count(), 2);
 }
 
@@ -234,7 +245,10 @@ fn the_function_that_reports_shows_its_own_arguments() {
         }
     }
     let findings = findings(|| import("orders.csv", &["a", "1", "b"]));
-    assert_eq!(findings.iter().map(path).collect::<Vec<_>>(), [[r#"number(text: "a")"#], [r#"number(text: "b")"#]]);
+    assert_eq!(
+        findings.iter().map(path).collect::<Vec<_>>(),
+        [[r#"number(text: "a")"#], [r#"number(text: "b")"#]]
+    );
     let caller = &findings[1].stack.frames[1];
     assert_eq!(crate::call(caller), r#"import(file: "orders.csv", rows: ["a", "1", "b"])"#);
     assert_eq!((caller.link, underlined(&caller.location).as_str()), (Link::Caller, "number(row)"));
@@ -268,7 +282,9 @@ fn any_error_type_is_shown_as_well_as_it_can_be() {
         Err(Nothing)
     }
     assert_eq!(finding(only_debug).message, "OnlyDebug(7)");
-    assert!(finding(nothing).message.contains("Nothing>: its type is not known to implement `Debug`"));
+    assert!(
+        finding(nothing).message.contains("Nothing>: its type is not known to implement `Debug`")
+    );
     let chained = finding(|| diagnose::report!(&Import::from(number("").unwrap_err())));
     assert_eq!(chained.causes, ["cannot parse integer from empty string"]);
 }
@@ -286,7 +302,10 @@ fn deep_recursion_keeps_both_ends_and_counts_the_rest() {
     let thread = std::thread::Builder::new().stack_size(64 << 20).spawn(|| reported(top));
     let finding = thread.unwrap().join().unwrap();
     let calls = path(&finding);
-    assert_eq!((calls[0].as_str(), calls.last().unwrap().as_str()), (r#"number(text: "bottom")"#, "top()"));
+    assert_eq!(
+        (calls[0].as_str(), calls.last().unwrap().as_str()),
+        (r#"number(text: "bottom")"#, "top()")
+    );
     assert!(calls.len() < 100);
     assert_eq!(finding.path().map(|frame| 1 + frame.folded).sum::<u32>(), 10_003);
 }
@@ -307,7 +326,10 @@ fn rule_level_and_suppression_come_from_the_functions_on_the_path() {
     }
     let (filed, lowered) = (finding(|| filed("x")), finding(|| lowered("x")));
     assert_eq!((&*filed.rule.id, filed.level), ("bad-row", diagnose::Level::Note));
-    assert_eq!((lowered.level, lowered.suppression.as_deref()), (diagnose::Level::Warning, Some("legacy rows")));
+    assert_eq!(
+        (lowered.level, lowered.suppression.as_deref()),
+        (diagnose::Level::Warning, Some("legacy rows"))
+    );
 }
 
 #[test]
@@ -318,6 +340,7 @@ fn fingerprints_tell_places_apart_and_hold_no_values() {
         let second: u32 = second.parse()?;
         Ok(first + second)
     }
-    let [a, b, c] = [("x", "1"), ("", "2"), ("1", "x")].map(|(a, b)| finding(|| twice(a, b)).fingerprint());
+    let [a, b, c] =
+        [("x", "1"), ("", "2"), ("1", "x")].map(|(a, b)| finding(|| twice(a, b)).fingerprint());
     assert!(a == b && a != c);
 }

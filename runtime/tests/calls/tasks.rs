@@ -55,8 +55,14 @@ fn a_pending_path_survives_an_await_and_a_move_to_another_thread() {
         }
     }
     let mut job = Box::pin(job("moved"));
-    let mut poll = || findings(|| job.as_mut().poll(&mut std::task::Context::from_waker(std::task::Waker::noop())));
-    let found: Vec<_> = (0..3).flat_map(|_| std::thread::scope(|scope| scope.spawn(&mut poll).join().unwrap())).collect();
+    let mut poll = || {
+        findings(|| {
+            job.as_mut().poll(&mut std::task::Context::from_waker(std::task::Waker::noop()))
+        })
+    };
+    let found: Vec<_> = (0..3)
+        .flat_map(|_| std::thread::scope(|scope| scope.spawn(&mut poll).join().unwrap()))
+        .collect();
     assert_eq!(path(&found[0]), [r#"fetch(key: "moved")"#]);
     assert_eq!(call(&found[0].stack.frames[1]), r#"job(key: "moved")"#);
 }

@@ -60,7 +60,7 @@ fn corruption_is_named() {
     let ours = sample().map.to_json();
     for (json, cause) in [
         (String::new(), "EOF"),
-        ("[".repeat(100_000), "invalid type"),
+        ("[".repeat(100_000), "Invalid type"),
         (FOREIGN.replace(":3", ":2"), "version is 2"),
         (mappings("AA"), "cut short"),
         (mappings("AAAg"), "cut short"),
