@@ -219,6 +219,8 @@ fn identify(
     if fates_are(hop, Fate::Reported) && scope.function.is_some_and(reported_here) {
         return Some(newest);
     }
+    // A shed hop has no text to compare, so it yields to one whose text matches.
+    let candidates = candidates.filter(|(_, older)| hop.is_shed() || !older.is_shed());
     let mut open =
         [(newest, hop)].into_iter().chain(candidates).filter(|(_, hop)| !hop.is_reported);
     let Some((position, _)) = open.next() else {

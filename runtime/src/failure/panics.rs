@@ -273,7 +273,7 @@ impl State {
 
     /// A call that began after a panic would have settled it, had it been caught by then.
     fn is_in_cleanup(&self) -> bool {
-        let since = with_thread(|thread| thread.top().map(|newest| newest.since.get()));
+        let since = with_thread(|thread| thread.top().map(|newest| newest.since()));
         self.panics.last().zip(since).is_some_and(|(panic, since)| since > panic.mark)
     }
 

@@ -259,7 +259,7 @@ fn a_flood_sheds_formatting_and_spares_rare_failures() {
     let counted = Counted(AtomicU32::new(0));
     let started = time::Instant::now();
     let findings = crate::findings(|| {
-        (0..50_000).for_each(|_| drop(shared(&counted, false)));
+        assert!((0..50_000).all(|_| shared(&counted, false).is_err()));
         diagnose::report(&shared(&counted, true).unwrap_err());
     });
     let allowed = 2 * (1_100 + 2 * started.elapsed().as_millis());
