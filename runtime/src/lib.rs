@@ -59,7 +59,7 @@ pub use diagnostic::Section;
 #[doc(hidden)]
 pub use diagnostic::expansion as __own;
 pub use diagnostic::{Collector, Findings, Sink, Verbosity, add_sink, collect, collect_async};
-pub use diagnostic::{Draft, DuplicateRule, rules};
+pub use diagnostic::{Draft, DuplicateRule, Spawned, Spawner, rules};
 pub use value::{Brief, redact::Redaction};
 
 /// Lets the tool build this runtime for a workspace that does not depend on it.

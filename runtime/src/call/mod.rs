@@ -1,6 +1,7 @@
 //! The code that an annotated function runs. None of it is part of the API.
 
 mod attempt;
+pub(crate) mod barrier;
 mod outcome;
 mod passage;
 mod sync;

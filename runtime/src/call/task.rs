@@ -92,7 +92,7 @@ impl<'a> Task<'a> {
         if !is_uneventful || self.has_lent.replace(false) {
             let since = with_thread(|thread| thread.slot(token).since());
             self.has_lent.set(false);
-            self.parked.set(parked::park(self.function, since, inner_depth(token)));
+            self.parked.set(parked::park(Some(self.function), since, inner_depth(token)));
         }
         passage::give_up_slot(token);
     }

@@ -1,10 +1,10 @@
 //! Gathers the findings of one scope in memory.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
+use std::mem;
 use std::pin::pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::{mem, thread};
 
 use super::submit::deliver;
 use super::{Diagnostic, Findings, Level, Verbosity};
@@ -14,14 +14,14 @@ use crate::value::redact::Redaction;
 ///
 /// A panic that leaves `work` goes on, and the findings so far go where they would have gone.
 pub fn collect<T>(work: impl FnOnce() -> T) -> Findings {
-    let lent = Lent(Collector::new());
+    let lent = Lent::new();
     lent.0.run(|| drop(work()));
     lent.0.take()
 }
 
 /// Awaits `work` and returns its findings, on whichever threads it is polled.
 pub async fn collect_async(work: impl IntoFuture) -> Findings {
-    let lent = Lent(Collector::new());
+    let lent = Lent::new();
     lent.0.run_async(async { drop(work.await) }).await;
     lent.0.take()
 }
@@ -37,17 +37,27 @@ struct State {
     warnings_as_errors: bool,
     redaction: Option<Arc<Redaction>>,
     limit: Option<usize>,
+    /// Once nobody can take its findings, where those of the tasks that outlive it go.
+    successor: Option<Option<Collector>>,
 }
 
 const DEFAULT_LIMIT: usize = 100_000;
 
 thread_local! {
     static INNERMOST: RefCell<Option<Collector>> = const { RefCell::new(None) };
+    /// A spawner has brought the innermost collector to this thread.
+    static IS_CARRIED: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Whether a collector takes this thread's findings.
 pub(crate) fn collecting() -> bool {
-    INNERMOST.try_with(|innermost| innermost.borrow().is_some()).unwrap_or(false)
+    Collector::current().is_some()
+}
+
+/// Enters the collector of a spawned task. A task without one does not get another task's.
+#[inline]
+pub(super) fn carry(collector: Option<&Collector>) -> Option<Scope> {
+    (collector.is_some() || IS_CARRIED.get()).then(|| Scope::enter(collector, true))
 }
 
 impl Collector {
@@ -58,7 +68,12 @@ impl Collector {
 
     /// The collector that takes this thread's findings, to pass to another thread or task.
     pub fn current() -> Option<Self> {
-        INNERMOST.try_with(|innermost| innermost.borrow().clone()).ok()?
+        let mut collector = INNERMOST.try_with(|innermost| innermost.borrow().clone()).ok()??;
+        loop {
+            let Some(successor) = collector.state().successor.clone() else { break };
+            collector = successor?;
+        }
+        Some(collector)
     }
 
     /// Names the tool in its SARIF.
@@ -99,7 +114,7 @@ impl Collector {
 
     /// Runs `work`, and takes the findings of this thread meanwhile.
     pub fn run<T>(&self, work: impl FnOnce() -> T) -> T {
-        let _scope = Scope::enter(self);
+        let _scope = Scope::enter(Some(self), false);
         work()
     }
 
@@ -121,6 +136,10 @@ impl Collector {
 
     pub(super) fn keep(&self, mut finding: Diagnostic) {
         let mut state = self.state();
+        if let Some(successor) = state.successor.clone() {
+            drop(state);
+            return deliver(finding, successor);
+        }
         if !state.verbosity.unwrap_or_else(Verbosity::of_process).shows(finding.level) {
             return;
         }
@@ -145,13 +164,19 @@ impl Collector {
 }
 
 /// Holds the collector around the innermost one, and puts it back.
-struct Scope(Option<Collector>);
+pub(super) struct Scope {
+    outer: Option<Collector>,
+    was_carried: bool,
+}
 
 impl Scope {
-    fn enter(collector: &Collector) -> Self {
+    fn enter(collector: Option<&Collector>, is_carried: bool) -> Self {
         super::failures::enable();
         crate::failure::settle();
-        Self(swap_innermost(Some(collector.clone())))
+        Self {
+            outer: swap_innermost(collector.cloned()),
+            was_carried: IS_CARRIED.replace(is_carried),
+        }
     }
 }
 
@@ -159,7 +184,8 @@ impl Drop for Scope {
     fn drop(&mut self) {
         // A panic that was caught in here belongs to this collector.
         crate::failure::settle();
-        swap_innermost(self.0.take());
+        swap_innermost(self.outer.take());
+        IS_CARRIED.set(self.was_carried);
     }
 }
 
@@ -167,13 +193,19 @@ fn swap_innermost(collector: Option<Collector>) -> Option<Collector> {
     INNERMOST.try_with(|innermost| innermost.replace(collector)).ok()?
 }
 
-/// A collector that its user cannot reach, so a panic would lose the findings that explain it.
-struct Lent(Collector);
+/// A collector that its user cannot reach, and the one around it. The findings that are not
+/// returned, after a panic or from tasks that outlive the work, go where they would have gone.
+struct Lent(Collector, Option<Collector>);
+
+impl Lent {
+    fn new() -> Self {
+        Self(Collector::new(), Collector::current())
+    }
+}
 
 impl Drop for Lent {
     fn drop(&mut self) {
-        if thread::panicking() {
-            self.0.take().into_iter().for_each(|finding| deliver(finding, Collector::current()));
-        }
+        self.0.state().successor = Some(self.1.clone());
+        self.0.take().into_iter().for_each(|finding| deliver(finding, self.1.clone()));
     }
 }

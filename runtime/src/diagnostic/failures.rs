@@ -74,6 +74,7 @@ fn describe(finding: Finding) -> Diagnostic {
     diagnostic.related =
         related.map(|(message, location)| Step { message: message.into(), location }).collect();
     diagnostic.notes.extend(finding.notes.into_iter().map(Note::new));
+    super::spawner::attach(&mut diagnostic, &finding.setting.spawners);
     diagnostic.thread = thread::current().name().map(str::to_owned);
     diagnostic.for_each_location(|location| sources.complete(location));
     diagnostic

@@ -14,6 +14,7 @@ mod rule;
 mod scrub;
 mod sink;
 mod slice;
+mod spawner;
 mod submit;
 mod verbosity;
 
@@ -29,6 +30,7 @@ pub use registry::{DuplicateRule, rules};
 pub use rule::{Level, Rule};
 pub(crate) use scrub::scrub;
 pub use sink::{Sink, add_sink};
+pub use spawner::{Spawned, Spawner};
 pub(crate) use submit::{set_output, submit};
 pub use verbosity::Verbosity;
 

@@ -3,6 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::OnceLock;
 
+use super::setting::Setting;
 use crate::frame::{Frame, Placed};
 use crate::location::Location;
 use crate::site::Function;
@@ -19,6 +20,7 @@ pub(crate) struct Finding {
     /// Other places, each with what happened there.
     pub related: Vec<(&'static str, Location)>,
     pub notes: Vec<String>,
+    pub setting: Setting,
 }
 
 #[derive(Clone, Debug, Hash, PartialEq, Eq)]
@@ -106,13 +108,15 @@ impl Finding {
             also_failed: Vec::new(),
             related: Vec::new(),
             notes: Vec::new(),
+            setting: Setting::here(),
         })
     }
 
-    pub(super) fn hand_up(self) {
-        receiver()
-            .into_iter()
-            .zip([self])
-            .for_each(|(receiver, finding)| (receiver.receive)(finding));
+    pub(super) fn hand_up(mut self) {
+        let Some(receiver) = receiver() else { return };
+        match self.setting.ambience.take() {
+            Some(ambience) => ambience.restore(Box::new(move || (receiver.receive)(self))),
+            None => (receiver.receive)(self),
+        }
     }
 }

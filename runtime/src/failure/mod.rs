@@ -8,6 +8,7 @@ mod log;
 pub(crate) mod panics;
 pub(crate) mod parked;
 mod paths;
+pub(crate) mod setting;
 mod state;
 mod unwrapped;
 

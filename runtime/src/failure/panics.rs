@@ -7,6 +7,7 @@ use std::thread;
 
 use super::finding::receiver;
 use super::paths::Scope;
+use super::setting::Setting;
 use super::state::{State, with_state};
 use super::{Exit, Finding, Kind, Source, unwrapped};
 use crate::frame::notebook::Notebook;
@@ -43,6 +44,7 @@ pub struct Panic {
     during: Option<u64>,
     pub running: Vec<Live>,
     pub unwound: VecDeque<Unwound>,
+    pub(super) setting: Setting,
 }
 
 pub struct Unwound {
@@ -143,6 +145,17 @@ pub fn dropped(exit: &Exit<'_>) {
         if state.panics.last().is_some_and(|panic| panic.during.is_none()) && is_last_frame(exit) {
             state.finish_panics();
         }
+    });
+}
+
+/// A task that began at `since` is leaving the thread, so its panics go no further.
+#[cold]
+pub fn finish_since(since: u64) {
+    with_state(|state| {
+        let own = state.panics.split_off(state.panics.partition_point(|panic| panic.mark < since));
+        let outer = std::mem::replace(&mut state.panics, own);
+        state.finish_panics();
+        state.panics = outer;
     });
 }
 
@@ -266,7 +279,8 @@ impl State {
         }
         let (mark, running) = (self.log.end, live(DIRECT + RING));
         let during = self.panics.last().filter(|_| self.is_in_cleanup()).map(|outer| outer.mark);
-        self.panics.push(Panic { message, place, mark, during, running, unwound: VecDeque::new() });
+        let (unwound, setting) = (VecDeque::new(), Setting::for_later());
+        self.panics.push(Panic { message, place, mark, during, running, unwound, setting });
         self.log.mark();
         with_thread(|thread| thread.limit.set(0));
     }
@@ -311,6 +325,7 @@ impl State {
         for scope in panic.unwound.iter().map(|frame| frame.scope).chain(suspects) {
             log.add_others(&mut finding, scope, cause);
         }
+        std::mem::swap(&mut finding.setting, &mut panic.setting);
         let mut frames = panic.frames(failed.and_then(|hop| hop.function));
         if let (Source::Point(..), Some(first), None) = (source, frames.first_mut(), cause) {
             (first.frame.location, first.frame.link) = (location, Link::Failed);

@@ -18,11 +18,11 @@ pub struct Parked {
 
 /// Takes what a call that is about to be suspended must keep. Its callees ran at `depth`.
 #[cold]
-pub fn park(function: &'static Function, since: u64, depth: u32) -> Option<Box<Parked>> {
+pub fn park(function: Option<&'static Function>, since: u64, depth: u32) -> Option<Box<Parked>> {
     with_state(|state| {
         let mut parked = state.take_back(depth).unwrap_or_default();
         let (log, older) = (&state.log, parked.paths.len());
-        let scope = Scope { function: Some(function), since, end: log.end, depth };
+        let scope = Scope { function, since, end: log.end, depth };
         let open = log.children(scope).filter(|(position, _)| !log.was_reported(*position));
         for (position, _) in open.take(MAX_PATHS) {
             let mut path: Vec<_> =

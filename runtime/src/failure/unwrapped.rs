@@ -15,8 +15,10 @@ pub fn error_of(log: &Log, panic: &Panic) -> (Option<u64>, Option<Scope>) {
     let Some(place) = &panic.place else { return (None, None) };
     let has_slot = panic.unwound.front().is_none_or(|frame| frame.has_slot);
     let scope = panic.unwound.front().map(|frame| frame.scope).unwrap_or_else(|| {
-        let top = panic.running.first();
-        let (since, depth) = top.map_or((0, 0), |call| (call.slot.since(), call.depth as u32 + 1));
+        let (top, floor) = (panic.running.first(), panic.setting.floor);
+        let (since, depth) = top.map_or((floor.since, floor.depth as u32), |call| {
+            (call.slot.since(), call.depth as u32 + 1)
+        });
         Scope { function: top.map(|call| call.function), since, end: panic.mark, depth }
     });
     let scope = Scope { end: panic.mark, ..scope };

@@ -1,6 +1,7 @@
 //! Reads the live stack.
 
 use super::slots::{DIRECT, RING, Slot, with_thread};
+use super::spawners::{FLOOR, Spawners};
 use super::{Frame, Link, Note, Stack};
 use crate::location::Sources;
 use crate::origin;
@@ -17,16 +18,19 @@ impl Stack {
     ///
     /// It leaves out the `skip` newest, and gives at most `limit`; `None` means 16. Each frame has
     /// its function, its current statement with a snippet, and its scalar arguments. In release
-    /// builds, small `#[inline]` functions are not among them.
+    /// builds, small `#[inline]` functions are not among them. In the work of a
+    /// [`Spawner`](crate::Spawner), its calls follow, in place of those lower on the thread.
     #[track_caller]
     pub fn capture(skip: usize, limit: impl Into<Option<usize>>) -> Self {
         let limit = limit.into().unwrap_or(Self::DEFAULT_LIMIT);
         let mut calls = live(skip.saturating_add(limit));
         let caller = std::panic::Location::caller();
         calls.iter_mut().take(1).for_each(|newest| newest.narrow(caller.file(), caller.line()));
-        let mut frames: Vec<_> =
-            callers(None, &calls).skip(skip).map(|placed| placed.frame).collect();
-        frames.iter_mut().take(1).for_each(|newest| newest.link = Link::Failed);
+        let spawners = Spawners::current();
+        let all = callers(None, &calls).chain(spawners.frames());
+        let mut frames: Vec<_> = all.skip(skip).take(limit).map(|placed| placed.frame).collect();
+        let own = frames.iter_mut().take(calls.len().saturating_sub(skip));
+        own.take(1).for_each(|newest| newest.link = Link::Failed);
         let mut sources = Sources::nearby();
         for frame in &mut frames {
             if let Ok(Some(name)) = origin::rewrite(&mut frame.location) {
@@ -49,13 +53,14 @@ pub(crate) struct Live {
     pub slot: Slot,
 }
 
-/// The newest `limit` calls on this thread.
+/// The newest `limit` calls of the task that is running on this thread.
 pub(crate) fn live(limit: usize) -> Vec<Live> {
     with_thread(|thread| {
         let top = thread.depth.get();
         let known = (0..top.min(DIRECT)).chain(top.saturating_sub(RING).max(DIRECT)..top);
         let mut above = top;
-        let calls = known.rev().filter_map(|depth| {
+        let floor = FLOOR.get().depth;
+        let calls = known.rev().take_while(|depth| *depth >= floor).filter_map(|depth| {
             let slot = thread.slot_at(depth)?.clone();
             let folded = (std::mem::replace(&mut above, depth) - depth - 1) as u32;
             Some(Live { function: slot.function.get()?, depth, folded, slot })

@@ -145,7 +145,15 @@ impl Slot {
         self.since.set(self.since.get() | Self::HAS_NOTES);
     }
 
-    const fn new() -> Self {
+    /// Makes it the slot of no call, which sets those above it apart from those below.
+    #[inline]
+    pub fn fill_as_barrier(&self, since: u64) {
+        self.function.set(None);
+        self.since.set(since);
+        self.at.set(0);
+    }
+
+    pub const fn new() -> Self {
         Self {
             function: Cell::new(None),
             since: Cell::new(0),

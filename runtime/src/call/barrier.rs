@@ -1,0 +1,59 @@
+//! Sets a task apart from whatever its thread was running before.
+
+use crate::failure::parked::{self, Parked};
+use crate::failure::{self, panics};
+use crate::frame::slots::with_thread;
+use crate::frame::spawners::{FLOOR, Floor, Spawners};
+
+/// Holds a slot without a function, so that no failure above it is at the depth of the callees of
+/// the call below it.
+pub(crate) struct Barrier<'a> {
+    own: Floor,
+    outer: Floor,
+    /// Holds the chain of the task below meanwhile.
+    spawners: &'a mut Spawners,
+    has_lent: bool,
+}
+
+impl<'a> Barrier<'a> {
+    /// `parked` is what [`Self::park`] gave at the end of the task's last poll.
+    #[inline]
+    pub fn raise(spawners: &'a mut Spawners, parked: Option<Box<Parked>>) -> Self {
+        let own = with_thread(|thread| {
+            if thread.limit.get() == 0 {
+                failure::settle();
+            }
+            let since = thread.clock.get();
+            thread.slot(thread.claim_slowly()).fill_as_barrier(since);
+            Floor { depth: thread.depth.get(), since }
+        });
+        spawners.swap_with_current();
+        let has_lent = parked.map(|parked| parked::lend(*parked, own.depth as u32)).is_some();
+        Self { own, outer: FLOOR.replace(own), spawners, has_lent }
+    }
+
+    /// Takes the errors that the task may yet report or unwrap, perhaps on another thread.
+    #[inline]
+    pub fn park(self) -> Option<Box<Parked>> {
+        let Floor { depth, since } = self.own;
+        self.has_failures().then(|| parked::park(None, since, depth as u32))?
+    }
+
+    #[inline]
+    fn has_failures(&self) -> bool {
+        self.has_lent || with_thread(|thread| thread.clock.get()) != self.own.since
+    }
+}
+
+impl Drop for Barrier<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.has_failures() {
+            panics::finish_since(self.own.since);
+            parked::discard(self.own.depth as u32);
+        }
+        FLOOR.set(self.outer);
+        self.spawners.swap_with_current();
+        with_thread(|thread| thread.depth.set(self.own.depth - 1));
+    }
+}
