@@ -3,23 +3,27 @@
 mod matrix;
 mod traced;
 
+use diagnose::diagnose;
 use diagnose::plan::{Builder, Cache, Check, Error, Expr, Program};
 use matrix::Matrix;
 use traced::Traced;
 
 /// Ordinary arithmetic, which records its steps instead of computing.
+#[diagnose]
 fn standardise<'a>(readings: Traced<'a>) -> Traced<'a> {
     let centred = (readings - readings.column_means()).named("centred");
     let spread = (centred * centred).column_means().sqrt().named("spread");
     centred / spread
 }
 
+#[diagnose]
 fn trace() -> Result<Program, Error> {
     let builder = Builder::new("standardise");
     let scores = standardise(Traced::input(&builder, "readings"));
     builder.finalize(scores.symbol)
 }
 
+#[diagnose]
 fn main() -> Result<(), Error> {
     let program = trace()?;
     println!("{program}");
@@ -43,7 +47,7 @@ fn main() -> Result<(), Error> {
         })?;
         match plan.run::<Matrix>((batch,)) {
             Ok(scores) => println!("scores: {:?}", scores.values),
-            Err(error) => println!("skipped a batch: {error}"),
+            Err(error) => println!("skipped a batch, which failed at {}", error.location()),
         }
     }
     let stats = cache.stats();

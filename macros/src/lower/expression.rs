@@ -158,7 +158,12 @@ impl Lowering<'_> {
         self.emit(form, callee, arguments, place).leaves = diverges.then_some(0);
     }
 
-    fn method_call(&mut self, call: &ExprMethodCall, place: Place) {
+    fn method_call(&mut self, call: &ExprMethodCall, mut place: Place) {
+        if !is_operand(ungroup(&call.receiver)) {
+            // In a chain of several lines, each call stands for its own.
+            let own = self.extent.between(call.dot_token.span, call.paren_token.span.close());
+            place.range = if own.line > place.range.line { own } else { place.range };
+        }
         let mut arguments = vec![self.mentions(&call.receiver, Access::Move)];
         for argument in &call.args {
             arguments.push(self.mentions(argument, Access::Move));

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::thread;
 
-use super::{Diagnostic, Level, Note, Rule, Step, repeats, sink, slice, submit};
+use super::{Diagnostic, Level, Note, Rule, Step, repeats, sink, slice, steps, submit};
 use crate::failure::{self, Finding, Kind, Receiver, Source};
 use crate::location::Sources;
 use crate::site::Function;
@@ -74,6 +74,7 @@ fn describe(finding: Finding) -> Diagnostic {
     diagnostic.related =
         related.map(|(message, location)| Step { message: message.into(), location }).collect();
     diagnostic.notes.extend(finding.notes.into_iter().map(Note::new));
+    steps::attach(&mut diagnostic, finding.steps);
     super::spawner::attach(&mut diagnostic, &finding.setting.spawners);
     diagnostic.thread = thread::current().name().map(str::to_owned);
     diagnostic.for_each_location(|location| sources.complete(location));

@@ -15,6 +15,7 @@ mod scrub;
 mod sink;
 mod slice;
 mod spawner;
+mod steps;
 mod submit;
 mod verbosity;
 

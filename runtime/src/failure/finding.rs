@@ -4,6 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::OnceLock;
 
 use super::setting::Setting;
+use super::steps::PlanStep;
 use crate::frame::{Frame, Placed};
 use crate::location::Location;
 use crate::site::Function;
@@ -21,6 +22,8 @@ pub(crate) struct Finding {
     pub related: Vec<(&'static str, Location)>,
     pub notes: Vec<String>,
     pub setting: Setting,
+    /// The steps of plans that it passed through, innermost first.
+    pub steps: Vec<PlanStep>,
 }
 
 #[derive(Clone, Debug, Hash, PartialEq, Eq)]
@@ -97,7 +100,7 @@ impl Source {
 
 impl Finding {
     /// `None` if this occurrence is only counted.
-    pub(super) fn admitted(kind: Kind, source: Source) -> Option<Self> {
+    pub(crate) fn admitted(kind: Kind, source: Source) -> Option<Self> {
         (receiver()?.admits)(source.key(&kind)).then(|| Self {
             kind,
             location: source.location(),
@@ -108,11 +111,12 @@ impl Finding {
             also_failed: Vec::new(),
             related: Vec::new(),
             notes: Vec::new(),
+            steps: Vec::new(),
             setting: Setting::here(),
         })
     }
 
-    pub(super) fn hand_up(mut self) {
+    pub(crate) fn hand_up(mut self) {
         let Some(receiver) = receiver() else { return };
         match self.setting.ambience.take() {
             Some(ambience) => ambience.restore(Box::new(move || (receiver.receive)(self))),

@@ -10,6 +10,7 @@ pub(crate) mod parked;
 mod paths;
 pub(crate) mod setting;
 mod state;
+pub(crate) mod steps;
 mod unwrapped;
 
 pub use finding::AlsoFailed;

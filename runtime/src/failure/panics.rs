@@ -9,6 +9,7 @@ use super::finding::receiver;
 use super::paths::Scope;
 use super::setting::Setting;
 use super::state::{State, with_state};
+use super::steps::{PlanStep, is_in_plan};
 use super::{Exit, Finding, Kind, Source, unwrapped};
 use crate::frame::notebook::Notebook;
 use crate::frame::slots::{DIRECT, RING, SLOTS_FOR_ALL, with_thread};
@@ -45,6 +46,7 @@ pub struct Panic {
     pub running: Vec<Live>,
     pub unwound: VecDeque<Unwound>,
     pub(super) setting: Setting,
+    pub(super) steps: Vec<PlanStep>,
 }
 
 pub struct Unwound {
@@ -103,7 +105,7 @@ fn began(info: &PanicHookInfo<'_>) {
             place,
         );
         let has_no_frames = SLOTS_FOR_ALL && with_thread(|thread| thread.depth.get() == 0);
-        if is_fatal || (may_report && has_no_frames) {
+        if is_fatal || (may_report && has_no_frames && !is_in_plan()) {
             state.finish_panics();
         }
     });
@@ -142,7 +144,8 @@ pub fn dropped(exit: &Exit<'_>) {
             .into_iter()
             .zip([frame])
             .for_each(|(panic, frame)| panic.push(frame));
-        if state.panics.last().is_some_and(|panic| panic.during.is_none()) && is_last_frame(exit) {
+        let is_outermost = state.panics.last().is_some_and(|panic| panic.during.is_none());
+        if is_outermost && !is_in_plan() && is_last_frame(exit) {
             state.finish_panics();
         }
     });
@@ -279,8 +282,8 @@ impl State {
         }
         let (mark, running) = (self.log.end, live(DIRECT + RING));
         let during = self.panics.last().filter(|_| self.is_in_cleanup()).map(|outer| outer.mark);
-        let (unwound, setting) = (VecDeque::new(), Setting::for_later());
-        self.panics.push(Panic { message, place, mark, during, running, unwound, setting });
+        let (unwound, setting, steps) = (VecDeque::new(), Setting::for_later(), Vec::new());
+        self.panics.push(Panic { message, place, mark, during, running, unwound, setting, steps });
         self.log.mark();
         with_thread(|thread| thread.limit.set(0));
     }
@@ -310,7 +313,10 @@ impl State {
         cause.into_iter().for_each(|position| self.log.set_reported(position));
         let log = &self.log;
         let error_source = cause.and_then(|position| log.source(position));
-        let mut finding = Finding::admitted(Kind::Panic, error_source.unwrap_or(source.clone()))?;
+        let mut steps = std::mem::take(&mut panic.steps);
+        let step_source = steps.first().map(PlanStep::source);
+        let mut finding =
+            Finding::admitted(Kind::Panic, step_source.or(error_source).unwrap_or(source.clone()))?;
         finding.message = std::mem::take(&mut panic.message);
         let failed = cause.and_then(|position| log.hop(position));
         if let Some((position, hop)) = cause.zip(failed) {
@@ -327,9 +333,17 @@ impl State {
         }
         std::mem::swap(&mut finding.setting, &mut panic.setting);
         let mut frames = panic.frames(failed.and_then(|hop| hop.function));
-        if let (Source::Point(..), Some(first), None) = (source, frames.first_mut(), cause) {
+        if let Some(step) = steps.first() {
+            finding.related.extend(cause.is_none().then(|| ("it panicked here", location.clone())));
+            finding.location = step.location().clone();
+        }
+        if let (Source::Point(..), Some(first), None) = (source, frames.first_mut(), cause)
+            && steps.first().is_none_or(|step| step.position > 0)
+        {
             (first.frame.location, first.frame.link) = (location, Link::Failed);
         }
+        steps.iter_mut().for_each(|step| step.position += finding.calls.len());
+        finding.steps = steps;
         finding.calls.extend(frames);
         Some(finding)
     }

@@ -54,7 +54,8 @@ impl Analysis<'_> {
     fn effect(&mut self, instruction: &Instruction) -> Effect {
         let form = instruction.form;
         let receiver = match form {
-            Form::Method | Form::OwnMethod => Some(methods::receiver(&instruction.callee)),
+            Form::Method => Some(methods::receiver(&instruction.callee)),
+ Form::OwnMethod => Some(Receiver::Unknown),
             _ => None,
         };
         if receiver == Some(Receiver::Measured) {

@@ -18,7 +18,7 @@ pub fn receiver(method: &str) -> Receiver {
     match method {
         "len" | "is_empty" | "is_some" | "is_none" | "is_ok" | "is_err" | "is_nan"
         | "is_finite" | "contains" | "contains_key" | "starts_with" | "ends_with" | "eq" | "ne"
-        | "cmp" | "partial_cmp" | "to_string" | "to_lowercase" | "to_uppercase" | "parse"
+        | "cmp" | "partial_cmp" | "to_string" | "to_lowercase" | "to_uppercase" 
         | "abs" | "pow" | "powi" | "powf" | "sqrt" | "floor" | "ceil" | "round" | "rem_euclid"
         | "div_ceil" | "repeat" | "capacity" => Receiver::Measured,
         _ if has_prefix(&["checked_", "saturating_", "wrapping_", "is_ascii", "to_ascii_"]) => {
@@ -29,8 +29,8 @@ pub fn receiver(method: &str) -> Receiver {
         | "split" | "splitn" | "rsplit" | "split_once" | "rsplit_once" | "split_at"
         | "split_whitespace" | "chunks" | "windows" | "trim" | "trim_start" | "trim_end"
         | "trim_matches" | "strip_prefix" | "strip_suffix" | "display" => Receiver::Viewed,
-        // A cache's `get` and a reader's `lines` do change what they are lent.
-        "get" | "last" | "lines" | "bytes" | "into" | "try_into" | "into_iter" | "unwrap"
+        // A cache's `get`, a reader's `lines` and a parser's `parse` do change their receivers.
+        "get" | "parse" | "last" | "lines" | "bytes" | "into" | "try_into" | "into_iter" | "unwrap"
         | "expect" | "unwrap_or" | "unwrap_or_default" | "ok" | "err" | "ok_or" | "context"
         | "map" | "filter" | "filter_map" | "flat_map" | "flatten" | "enumerate" | "zip"
         | "chain" | "rev" | "skip" | "peekable" | "copied" | "cloned" | "min" | "max" | "clamp"

@@ -1,6 +1,6 @@
 //! Finds the statements that a place in the source stands for.
 
-use super::Unit;
+use super::{Operand, Statement, Unit};
 use crate::location::Location;
 
 type Position = (u32, u32);
@@ -26,7 +26,10 @@ impl Unit {
             } else if !is_covered {
                 // Inner statements come first, so any later one only takes the result of this.
                 is_covered = first <= start && end <= last;
-                around.push(index);
+                let is_found = place.end.is_none() && inside.len() + around.len() > 0;
+                if !(is_found && is_covered && self.only_hands_on(statement)) {
+                    around.push(index);
+                }
             }
         }
         // A block in the middle of a statement has statements of its own for all its text.
@@ -35,6 +38,11 @@ impl Unit {
         inside.append(&mut around);
         inside.sort_unstable();
         inside
+    }
+
+    /// Whether it has no operator or variable of its own, like the `?` after a chain of calls.
+    fn only_hands_on(&self, statement: &Statement) -> bool {
+        matches!(statement.inputs[..], [Operand::Symbol(only)] if self.symbols[only].name.is_empty())
     }
 }
 

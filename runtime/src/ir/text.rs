@@ -26,12 +26,25 @@ impl Unit {
 
     /// Prints one of the unit's statements: `c = api f(b, a)`.
     pub fn display_statement(&self, statement: &Statement) -> impl Display {
+        self.display_with(Some(statement.kind), statement)
+    }
+
+    /// Prints a statement without its kind: `c = f(b, a)`.
+    pub(crate) fn display_plainly(&self, statement: &Statement) -> impl Display {
+        self.display_with(None, statement)
+    }
+
+    fn display_with(&self, kind: Option<Kind>, statement: &Statement) -> impl Display {
         fmt::from_fn(move |f| {
             if !statement.outputs.is_empty() {
                 write!(f, "{} = ", self.names(&statement.outputs))?;
             }
             let inputs = self.operands(&statement.inputs);
-            write!(f, "{} {}({inputs})", statement.kind, printable(&statement.callee))
+            match (kind, &*statement.callee) {
+                (None, "=") => f.write_str(&inputs),
+                (None, callee) => write!(f, "{}({inputs})", printable(callee)),
+                (Some(kind), callee) => write!(f, "{kind} {}({inputs})", printable(callee)),
+            }
         })
     }
 

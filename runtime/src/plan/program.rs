@@ -9,8 +9,9 @@ use super::builder::Stamp;
 use super::known::{BUILT_IN, Known};
 use super::machine::{Operation, Shared, Type};
 use super::{Error, Key, Plan, compile, link};
-use crate::frame::Stack;
+use crate::frame::{Frame, Link, Placed, Stack};
 use crate::ir::Unit;
+use crate::site::Function;
 
 /// A unit that can be compiled. It sees the units, parameters and definitions of its builder,
 /// also those that come later.
@@ -24,6 +25,12 @@ impl Program {
     /// The statements, to print, slice or store.
     pub fn unit(&self) -> &Unit {
         &self.definition.unit
+    }
+
+    /// The annotated calls that were running when a statement was built, newest first and without
+    /// their arguments.
+    pub fn stack(&self, statement: usize) -> Stack {
+        Stack { frames: self.definition.stack(statement) }
     }
 
     /// Resolves every name, checks every type, and inlines the units that it calls.
@@ -59,6 +66,24 @@ pub struct Definition {
     pub bindings: Vec<Binding>,
 }
 
+impl Definition {
+    pub fn stack(&self, statement: usize) -> Vec<Frame> {
+        let Some(calls) = self.bindings.get(statement).and_then(|it| it.stack.as_ref()) else {
+            return Vec::new();
+        };
+        let origin = &self.unit.statements[statement].origin;
+        let frames = calls.iter().enumerate().map(|(depth, &(function, at))| {
+            // In a loop, a call knows only the loop.
+            let exact = function.point_on_line(&origin.file, origin.line).filter(|_| depth == 0);
+            Frame {
+                link: Link::OnStack,
+                ..Placed::new(function, exact.unwrap_or(at), Vec::new()).frame
+            }
+        });
+        frames.collect()
+    }
+}
+
 #[derive(Clone)]
 pub struct Declared {
     pub stamp: Stamp,
@@ -79,8 +104,8 @@ pub struct Binding {
     pub operation: Option<Arc<Operation>>,
     /// For each constant and list among the operands, outermost first. Empty in a loaded unit.
     pub held: Vec<Held>,
-    /// The annotated calls that were running when it was built.
-    pub stack: Option<Arc<Stack>>,
+    /// The annotated calls that were running when it was built, each with its point.
+    pub stack: Option<Arc<[(&'static Function, u16)]>>,
 }
 
 #[derive(Clone)]

@@ -1,22 +1,24 @@
 //! Findings about plans, and the values in them.
 
 use std::any::Any;
-use std::fmt::Debug;
-use std::sync::Arc;
+use std::fmt::{self, Debug};
 use std::{iter, panic};
 
 use super::callable::Failure;
+use super::known::BUILT_IN;
 use super::link::first_reader;
 use super::machine::{self, Machine, Slot, Type};
 use super::run::{Compiled, Purpose, Site};
 use super::show::Show;
 use super::{Error, ErrorKind, Key, Miss};
-use crate::diagnostic::{Diagnostic, Note, Rule, Step};
-use crate::frame::{Frame, Stack};
+use crate::diagnostic::{Diagnostic, Note, Rule};
+use crate::failure::steps::{self, PlanStep};
+use crate::failure::{Finding, Kind};
+use crate::frame::{Frame, Stack, callers, live};
 use crate::ir::{Operand, Unit};
-use crate::location::Location;
+use crate::value::encode::VALUE_BYTES;
 use crate::value::redact::{Redaction, Scrubber};
-use crate::value::{Argument, Missing, Value};
+use crate::value::{Argument, Capture, Missing, Value, user};
 
 /// A report lists this many inlined calls, and this many causes.
 const MAX_LISTED: usize = 32;
@@ -31,71 +33,86 @@ pub fn failed(plan: &Compiled, frame: &machine::Frame<'_>, error: Failure) -> Er
         let name = unit.symbols[symbol].name.clone();
         return Error::at(ErrorKind::DeadParameter { name }, unit, first_reader(unit, symbol));
     }
-    let mut finding = finding(Rule::ERROR_RETURNED, error.to_string(), plan, frame);
-    let causes = iter::successors(error.source(), |cause| cause.source());
-    finding.causes = causes.take(MAX_LISTED).map(ToString::to_string).collect();
+    let shown = |error| text(format_args!("{error}")).unwrap_or_else(|| "an error".into());
+    let (mut message, step) = (shown(&*error as &dyn std::error::Error), step(plan, frame));
+    let mut inputs = step.frames[0].arguments.clone();
+    report(Kind::ErrorReturned, step, |finding| {
+        let causes = iter::successors(error.source(), |cause| cause.source());
+        finding.causes = causes.take(MAX_LISTED).map(shown).collect();
+        finding.message.clone_from(&message);
+    });
     // The message may repeat a secret input, so the two are treated together.
-    let (mut message, mut inputs) =
-        (finding.message.clone(), finding.stack.frames[0].arguments.clone());
     let redaction = Redaction::current();
     let mut scrubber = Scrubber::new(&redaction);
     scrubber.arguments(&mut inputs);
     scrubber.text(&mut message);
     scrubber.finish();
-    finding.emit();
     Error::at(ErrorKind::StepFailed { error, message, inputs }, unit, Some(site.statement))
 }
 
 #[cold]
 pub fn panicked(plan: &Compiled, frame: &machine::Frame<'_>, payload: Box<dyn Any + Send>) -> ! {
-    let text = payload.downcast_ref::<String>().map(String::as_str);
-    let message = text.or(payload.downcast_ref().copied()).unwrap_or("Box<dyn Any>");
-    finding(Rule::PANIC, message.to_owned(), plan, frame).emit();
+    if Capture::current().is_some() {
+        let owned = payload.downcast_ref::<String>().map(String::as_str);
+        let (message, step) = (owned.or(payload.downcast_ref().copied()), step(plan, frame));
+        if !steps::add_to_panic(message, &step) {
+            let message = message.unwrap_or("a panic whose payload is not a string");
+            report(Kind::Panic, step, |finding| finding.message = message.into());
+        }
+    }
     panic::resume_unwind(payload)
 }
 
-/// A finding at the line that built the current step.
-fn finding(rule: Rule, message: String, plan: &Compiled, frame: &machine::Frame<'_>) -> Diagnostic {
+fn report(kind: Kind, step: PlanStep, describe: impl FnOnce(&mut Finding)) {
+    if let Some(mut finding) = Finding::admitted(kind, step.source()) {
+        describe(&mut finding);
+        finding.calls = callers(None, &live(Stack::DEFAULT_LIMIT)).collect();
+        finding.location = step.location().clone();
+        finding.steps = vec![step];
+        finding.hand_up();
+    }
+}
+
+fn step(plan: &Compiled, frame: &machine::Frame<'_>) -> PlanStep {
     let call = frame.current_call();
     let site = plan.sites[call];
-    let definition = &plan.units[site.unit];
-    let (unit, mut step) = (&definition.unit, step_frame(plan, site));
+    let (definition, mut own) = (&plan.units[site.unit], step_frame(plan, site));
     if site.purpose == Purpose::Statement {
         let operands = iter::zip(plan.machine.operands(call), &plan.machine.operation(call).shows);
+        let unit = &definition.unit;
         let inputs = &unit.statements[site.statement].inputs;
         let arguments = operands.enumerate().map(|(position, (slot, show))| Argument {
             name: operand_name(unit, site.statement, inputs, position),
             value: capture(&plan.machine, frame, *slot, *show),
         });
-        step.arguments = arguments.collect();
+        own.arguments = arguments.collect();
     }
-    let mut finding = Diagnostic::new(rule, message, step.location.clone());
-    let namesakes = unit.statements.iter().take(site.statement);
-    let nth = namesakes.filter(|it| it.callee == unit.statements[site.statement].callee).count();
-    finding.anchor = format!("{}#{nth}", step.path);
     let callers = iter::successors(site.caller, |at| plan.callers[*at].caller).take(MAX_LISTED);
     let callers = callers.map(|at| step_frame(plan, plan.callers[at]));
-    finding.stack.frames = iter::once(step).chain(callers).collect();
-    let builders = definition.bindings[site.statement].stack.iter().flat_map(|it| &it.frames);
-    let built = |by: &Frame| Step {
-        message: format!("the step was built in {by}"),
-        location: by.location.clone(),
-    };
-    finding.related = builders.map(built).collect();
-    finding
+    let mut builders = definition.stack(site.statement);
+    builders.retain(|frame| {
+        frame.location.line != own.location.line || frame.location.file != own.location.file
+    });
+    PlanStep { frames: iter::once(own).chain(callers).collect(), builders, position: 0 }
 }
 
 fn step_frame(plan: &Compiled, site: Site) -> Frame {
-    let unit = &plan.units[site.unit].unit;
-    let statement = &unit.statements[site.statement];
-    let (name, origin) = match site.purpose {
-        Purpose::Scope(context) => {
-            (unit.contexts[context].kind.to_string(), &unit.contexts[context].origin)
+    let definition = &plan.units[site.unit];
+    let (unit, statement) = (&definition.unit, &definition.unit.statements[site.statement]);
+    let (name, mut location) = match site.purpose {
+        Purpose::Scope(id) => {
+            (unit.contexts[id].kind.to_string(), unit.contexts[id].origin.clone())
         }
-        _ => (statement.callee.to_string(), &statement.origin),
+        _ => (statement.callee.to_string(), statement.origin.clone()),
     };
+    // An annotated function around the line can vouch for its text.
+    let builders = definition.bindings[site.statement].stack.iter().flat_map(|calls| calls.iter());
+    let mut around =
+        builders.filter(|(it, _)| it.point_on_line(&location.file, location.line).is_some());
+    let seal = around.next().and_then(|(function, _)| function.location().seal);
+    location.seal = location.seal.or(seal);
     let path = format!("{}::{name}", unit.name);
-    Frame { function: path.clone(), path, location: origin.clone(), ..Frame::default() }
+    Frame { function: path.clone(), path, location, ..Frame::default() }
 }
 
 /// What to call one of `operands` of a statement. It holds no constants, which may be secret.
@@ -149,17 +166,30 @@ pub fn recompiled(key: &Key, count: u64, full_at: Option<usize>, miss: Option<&M
 }
 
 pub fn capture(machine: &Machine, frame: &machine::Frame<'_>, slot: Slot, show: Show) -> Value {
-    let shown = show.and_then(|show| frame.value(slot).and_then(show).ok_or(Missing::Owned));
-    let type_name = machine.type_of(slot).map_or("_", Type::name);
-    shown.map_or_else(
-        |why| Value::Missing { type_name: type_name.into(), why },
-        |it| debug(it, type_name),
-    )
+    let shown = show.and_then(|show| {
+        // Only a panic in a `Drop` comes after its step's operands are gone.
+        let value = frame.value(slot).ok_or(Missing::Owned)?;
+        if let Some(bytes) = value.downcast_ref::<Vec<u8>>() {
+            return Ok(format!("[{} bytes]", bytes.len()));
+        }
+        let is_built_in = BUILT_IN
+            .iter()
+            .flat_map(|it| [it.ty, it.list_type])
+            .any(|ty| ty.id() == value.type_id());
+        if Capture::current() == Some(Capture::Builtin) && !is_built_in {
+            return Err(Missing::BuiltinOnly);
+        }
+        show(value)
+            .and_then(|value| text(format_args!("{value:?}")))
+            .ok_or(Missing::FormatterFailed)
+    });
+    let type_name = || machine.type_of(slot).map_or("_", Type::name).to_owned();
+    shown.map_or_else(|why| Value::Missing { type_name: type_name(), why }, Value::Shown)
 }
 
 /// The text of a value for a guard's own text, where it is compared with `name`.
-pub fn shown<T: Debug>(name: &str, value: &T) -> String {
-    let value = debug(value, std::any::type_name::<T>());
+pub fn shown(name: &str, value: &dyn Debug) -> String {
+    let value = Value::Shown(text(format_args!("{value:?}")).unwrap_or_else(|| "_".into()));
     let mut argument = [Argument { name: name.to_owned(), value }];
     hide_secrets(&mut argument);
     argument[0].value.to_string()
@@ -172,14 +202,10 @@ pub fn hide_secrets(arguments: &mut [Argument]) {
     scrubber.finish();
 }
 
-fn debug(value: &dyn Debug, _type_name: &str) -> Value {
-    Value::Shown(format!("{value:?}"))
-}
-
-pub fn locate(caller: &panic::Location<'_>) -> Location {
-    crate::origin::follow(caller.into())
-}
-
-pub fn building_stack() -> Option<Arc<Stack>> {
-    None
+/// Runs the user's formatter, which may panic or never end.
+fn text(arguments: fmt::Arguments<'_>) -> Option<String> {
+    let mut room = [0; VALUE_BYTES];
+    let formatted = user::format(&mut room, false, arguments)?;
+    let end = if formatted.is_cut { "…" } else { "" };
+    Some(String::from_utf8_lossy(&room[..formatted.length]).into_owned() + end)
 }

@@ -2,13 +2,14 @@
 
 use std::any::{TypeId, type_name};
 use std::fmt;
-use std::panic::{self, AssertUnwindSafe};
+
 use std::sync::Arc;
 
 use super::link::first_reader;
 use super::machine::{Frame, Inputs, Machine, Type, WrongInputs, WrongType};
 use super::program::{Definition, Watched};
 use super::{Error, ErrorKind, report};
+use crate::failure::steps;
 use crate::ir::{ContextId, SymbolId};
 use crate::location::Location;
 
@@ -139,7 +140,7 @@ impl Compiled {
         }
         let outcome = self.machine.with_frame(&inputs, |frame| {
             // Values are formatted after the unwinding, where a second panic cannot abort.
-            match panic::catch_unwind(AssertUnwindSafe(|| frame.run())) {
+            match steps::run_plan(|| frame.run()) {
                 Ok(Ok(())) => Ok(take(frame).expect("the outputs were checked before the run")),
                 Ok(Err(failure)) => Err(report::failed(self, frame, failure)),
                 Err(payload) => report::panicked(self, frame, payload),

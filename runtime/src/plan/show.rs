@@ -33,7 +33,7 @@ impl<T: Debug + 'static> Visibility<T> for Shown {
 }
 
 impl<T> Visibility<T> for Hidden {
-    const SHOW: Show = Err(Missing::Skipped);
+    const SHOW: Show = Err(Missing::Hidden);
 }
 
 /// Tells by method resolution whether a concrete type has `Debug`.

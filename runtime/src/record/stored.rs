@@ -125,7 +125,8 @@ enums! {
     Level as WireLevel { None, Note, Warning, Error }
     Link as WireLink { Failed, Caller, OnStack, Spawner }
     Missing as WireMissing {
-        NoDebug, Skipped, NeedsShow, Owned, Shed, BuiltinOnly, FormatterFailed, StillRunning, NoRoom
+        NoDebug, Skipped, NeedsShow, Owned, Shed, BuiltinOnly, FormatterFailed, StillRunning, NoRoom,
+        Hidden
     }
 }
 

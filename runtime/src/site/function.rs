@@ -120,6 +120,16 @@ impl Function {
         self.present.is_none_or(|present| present.contains(&(index as u16)))
     }
 
+    pub(super) fn module(&self) -> &str {
+        self.module
+    }
+
+    /// For an associated function, the trait that it implements, or `""`.
+    pub(super) fn implements(&self) -> Option<&str> {
+        let names = &self.details().names;
+        names.is_associated.then_some(&names.implements)
+    }
+
     pub(crate) fn is_at_crate_root(&self) -> bool {
         !self.module.contains("::")
     }
@@ -181,6 +191,14 @@ impl Function {
 
     /// The place of `range`, or of the function's name if that was written somewhere else.
     pub(crate) fn locate(&self, range: Range) -> Location {
+        let location = self.place(range);
+        let source = self.table().source.as_deref().zip(location.seal);
+        let lines = |(body, seal)| embedded(body, seal, location.line, location.last_line());
+        Location { snippet: source.and_then(lines), ..location }
+    }
+
+    /// The same without an embedded snippet, which takes time to find.
+    pub(crate) fn place(&self, range: Range) -> Location {
         let table = self.table();
         let known =
             [range, table.points[0].range, table.braces].into_iter().find(|range| range.is_known());
@@ -192,10 +210,9 @@ impl Function {
             end: absolute(table.braces.end()),
             hash,
         });
-        let snippet =
-            seal.and_then(|seal| embedded(table.source.as_deref()?, seal, start.0, end.0));
+
         let location = Location::new(&table.file, start.0).at_column(start.1).until(end.0, end.1);
-        Location { seal, snippet, ..location }
+        Location { seal, ..location }
     }
 
     /// From its first line to its closing brace.

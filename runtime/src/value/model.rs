@@ -49,6 +49,8 @@ pub enum Missing {
     StillRunning,
     /// The call's other values used up the space.
     NoRoom,
+    /// The code that built the step or guard hid it.
+    Hidden,
 }
 
 impl Missing {
@@ -69,6 +71,7 @@ impl Missing {
             Self::StillRunning => {
                 "the call had not ended; a call formats its values when it fails".into()
             }
+            Self::Hidden => "it was passed with `.hidden()`".into(),
             Self::NoRoom => "the other values used up the space; `skip` some".into(),
         }
     }

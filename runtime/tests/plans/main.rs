@@ -6,7 +6,9 @@ mod caching;
 mod failures;
 mod guards;
 mod json;
+mod lowering;
 mod random;
+mod slices;
 
 use diagnose::plan::{Builder, Error, Plan, Sym, Symbols};
 

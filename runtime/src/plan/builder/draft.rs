@@ -1,6 +1,7 @@
 //! The unit that is being recorded.
 
 use std::borrow::Cow;
+use std::ptr;
 use std::sync::Arc;
 
 use super::symbols::{Handle, Stamp};
@@ -9,6 +10,7 @@ use crate::location::Location;
 use crate::plan::machine::{Operation, Type};
 use crate::plan::program::{Binding, Declared, Definition, Role};
 use crate::plan::{Error, ErrorKind};
+use crate::site::Function;
 
 pub struct Draft {
     definition: Definition,
@@ -88,9 +90,13 @@ impl Draft {
     }
 
     pub fn push(&mut self, statement: Statement, mut binding: Binding) {
-        let previous = self.definition.bindings.last().map(|binding| &binding.stack);
-        if let Some(previous) = previous.filter(|previous| **previous == binding.stack) {
-            binding.stack.clone_from(previous);
+        // The statements of one loop share their stack.
+        let previous = self.definition.bindings.last().and_then(|binding| binding.stack.as_ref());
+        let key = |(function, at): &(&Function, u16)| (ptr::from_ref(*function), *at);
+        if let (Some(previous), Some(own)) = (previous, &mut binding.stack)
+            && previous.iter().map(key).eq(own.iter().map(key))
+        {
+            own.clone_from(previous);
         }
         self.definition.unit.statements.push(statement);
         self.definition.bindings.push(binding);

@@ -179,7 +179,7 @@ impl Builder {
     #[track_caller]
     fn here(&self) -> Location {
         let caller = std::panic::Location::caller();
-        self.origin.borrow().clone().unwrap_or_else(|| super::report::locate(caller))
+        self.origin.borrow().clone().unwrap_or_else(|| caller.into())
     }
 }
 

@@ -6,11 +6,11 @@ use std::sync::{Arc, Mutex};
 
 use super::symbols::{Handle, Recorder};
 use super::{Argument, Arguments, Builder, Results, Sym, names};
+use crate::frame::{Stack, live};
 use crate::ir::{Kind, Operand, Statement};
 use crate::plan::callable::{Callable, CallableMut, Locked};
 use crate::plan::machine::Operation;
 use crate::plan::program::Binding;
-use crate::plan::report;
 
 type Name = Cow<'static, str>;
 
@@ -147,7 +147,9 @@ impl Builder {
         outputs: &[Handle],
         inputs: impl FnOnce(&mut Recorder<'_>) -> Vec<Operand>,
     ) {
-        let (origin, stack) = (self.here(), report::building_stack());
+        let (origin, calls) = (self.here(), live(Stack::DEFAULT_LIMIT));
+        let stack =
+            (!calls.is_empty()).then(|| calls.iter().map(|it| (it.function, it.at())).collect());
         let draft = &mut *self.draft();
         let mut recorder = Recorder { draft, held: Vec::new() };
         let (inputs, held) = (inputs(&mut recorder), recorder.held);

@@ -13,6 +13,13 @@ use crate::plan::program::{Held, Role};
 use crate::plan::show::{Hidden, Show, Shown, Visibility};
 
 /// Stands for a value of type `T` that exists when the plan runs.
+///
+/// A step for other types does not compile:
+///
+/// ```compile_fail,E0277
+/// let builder = diagnose::plan::Builder::new("unit");
+/// builder.api("double", builder.input::<String>("text"), |n: u32| n * 2);
+/// ```
 pub struct Sym<T, V = Shown>(Handle, PhantomData<fn() -> (T, V)>);
 
 #[derive(Clone, Copy)]
