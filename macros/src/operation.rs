@@ -52,6 +52,9 @@ fn check(signature: &Signature) -> syn::Result<()> {
     if let Some(generic) = generics.find(|it| !matches!(it, GenericParam::Lifetime(_))) {
         return Err(Error::new_spanned(generic, "an `op` cannot be generic: a name has one type"));
     }
+    if let Some(ninth) = signature.inputs.iter().nth(8) {
+        return Err(Error::new_spanned(ninth, "an `op` takes at most 8 inputs; pass a slice"));
+    }
     if let Some(keyword) = &signature.asyncness {
         return Err(Error::new_spanned(keyword, "an `op` cannot be `async`: plans do not wait"));
     }
@@ -100,4 +103,24 @@ fn ungroup(mut ty: &Type) -> &Type {
         ty = elem;
     }
     ty
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn what_a_plan_cannot_call_is_refused() {
+        for (signature, message) in [
+            ("fn f(&self)", "not a method"),
+            ("fn f<T>(x: T)", "cannot be generic"),
+            ("fn f(x: impl Copy)", "cannot be generic"),
+            ("async fn f()", "cannot be `async`"),
+            ("unsafe fn f()", "cannot be `unsafe`"),
+            ("fn f(x: &mut u8)", "cannot change its inputs"),
+            ("fn f(a: A, b: A, c: A, d: A, e: A, f: A, g: A, h: A, i: A)", "at most 8"),
+        ] {
+            let signature = syn::parse_str(signature).unwrap();
+            let error = super::register(&signature, &syn::parse_quote!(::diagnose)).unwrap_err();
+            assert!(error.to_string().contains(message), "{error}");
+        }
+    }
 }

@@ -45,7 +45,7 @@ pub use diagnose_macros::untouched as diagnose;
 pub use diagnostic::report::report;
 pub use failure::AlsoFailed;
 pub use install::{Installer, install};
-pub use site::{Function, UnknownFunction, Parameter, function, functions};
+pub use site::{Function, Parameter, UnknownFunction, function, functions};
 
 pub use diagnostic::{
     Diagnostic, Edge, Explanation, Graph, Level, Node, Note, RecentCall, Rule, Step,

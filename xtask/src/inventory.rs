@@ -15,9 +15,18 @@ use crate::workspace::{Workspace, take_option};
 /// The inventory of every binary, test, example and benchmark that uses diagnose. `arguments` go
 /// to `cargo build`, and may narrow the packages and targets.
 pub fn inventories(workspace: &Workspace, arguments: &[String]) -> Result<Vec<Inventory>> {
+    inventories_with_ir(workspace, arguments, "")
+}
+
+/// The same, with the statements of each function that `name` fits.
+pub fn inventories_with_ir(
+    workspace: &Workspace,
+    arguments: &[String],
+    name: &str,
+) -> Result<Vec<Inventory>> {
     let mut inventories = Vec::new();
     for executable in build(workspace, arguments)? {
-        let inventory = ask(&executable);
+        let inventory = ask(&executable, name);
         match inventory.with_context(|| format!("cannot list {}", executable.display())) {
             Ok(inventory) => inventories.extend(inventory),
             Err(error) => say("warning", format_args!("{error:#}")),
@@ -62,12 +71,15 @@ fn build(workspace: &Workspace, arguments: &[String]) -> Result<Vec<PathBuf>> {
 }
 
 /// `None` for a binary without diagnose, which must not be started.
-fn ask(executable: &Path) -> Result<Option<Inventory>> {
+fn ask(executable: &Path, name: &str) -> Result<Option<Inventory>> {
     if memchr::memmem::find(&fs::read(executable)?, Inventory::HEADER.as_bytes()).is_none() {
         return Ok(None);
     }
     let dump = tempfile::NamedTempFile::new()?;
-    let output = Command::new(executable).env(Inventory::VARIABLE, dump.path()).output()?;
+    let output = Command::new(executable)
+        .env(Inventory::VARIABLE, dump.path())
+        .env(Inventory::UNIT_VARIABLE, name)
+        .output()?;
     ensure!(
         output.status.success(),
         "{}: {}",

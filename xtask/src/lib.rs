@@ -13,6 +13,7 @@
 mod all;
 mod compiler_origins;
 mod inventory;
+mod ir;
 mod list;
 mod output;
 mod report;
@@ -31,6 +32,7 @@ pub fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Report(options) => report::run(&options),
         Task::List(options) => list::run(&options),
+        Task::Ir(options) => ir::run(&options),
     };
     outcome.unwrap_or_else(|error| {
         output::say("error", format_args!("{error:#}"));
@@ -46,4 +48,6 @@ enum Task {
     Report(report::Options),
     /// List every annotated function, guard and rule
     List(list::Options),
+    /// Print the statements of an annotated function, or the slice of one line
+    Ir(ir::Options),
 }

@@ -8,6 +8,14 @@ use crate::site::Function;
 
 /// A graph keeps this many nodes: those closest to the failure.
 const MAX_NODES: usize = 64;
+const DESCRIPTION: &str = "What can affect the failing statement";
+
+impl Graph {
+    /// Whether it is the slice of a failing statement, and not a custom finding's own graph.
+    pub fn is_slice(&self) -> bool {
+        self.description.starts_with(DESCRIPTION)
+    }
+}
 
 /// `diagnostic.location` lies in `function`.
 pub(super) fn attach(diagnostic: &mut Diagnostic, function: &'static Function) {
@@ -37,7 +45,7 @@ fn graph(unit: &Unit, slice: &Slice) -> Graph {
         let label = through.map_or("control".into(), |it| unit.display_symbol(it).to_string());
         Some(Edge { from: *numbers.get(&from)?, to: *numbers.get(&Source::Statement(to))?, label })
     });
-    let mut description = "What can affect the failing statement".to_owned();
+    let mut description = DESCRIPTION.to_owned();
     let total = slice.statements.len() + slice.inputs.len() + slice.params.len();
     if kept.len() < total {
         description += &format!(" (the closest {} of {total})", kept.len());

@@ -40,20 +40,21 @@ fn is_part_of_a_build(program: &str) -> bool {
 }
 
 fn inventory() -> Inventory {
-    let rules = crate::rules();
+    let (rules, wanted) = (crate::rules(), std::env::var(Inventory::UNIT_VARIABLE).ok());
     Inventory {
-        functions: crate::functions().map(listed).collect(),
+        functions: crate::functions().map(|it| listed(it, wanted.as_deref())).collect(),
         guards: Vec::new(),
         faults: rules.as_ref().err().map(ToString::to_string).into_iter().collect(),
         rules: rules.unwrap_or_default().iter().map(|rule| (*rule).clone()).collect(),
     }
 }
 
-fn listed(function: &Function) -> Listed {
+fn listed(function: &Function, wanted: Option<&str>) -> Listed {
     Listed {
         name: function.name().into(),
         path: function.path().into(),
         location: function.location(),
         signature: function.signature(),
+        unit: wanted.filter(|name| function.is_named(name)).map(|_| function.unit().to_json()),
     }
 }

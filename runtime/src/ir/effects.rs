@@ -55,7 +55,7 @@ impl Analysis<'_> {
         let form = instruction.form;
         let receiver = match form {
             Form::Method => Some(methods::receiver(&instruction.callee)),
- Form::OwnMethod => Some(Receiver::Unknown),
+            Form::OwnMethod => Some(Receiver::Unknown),
             _ => None,
         };
         if receiver == Some(Receiver::Measured) {

@@ -18,9 +18,9 @@ pub fn receiver(method: &str) -> Receiver {
     match method {
         "len" | "is_empty" | "is_some" | "is_none" | "is_ok" | "is_err" | "is_nan"
         | "is_finite" | "contains" | "contains_key" | "starts_with" | "ends_with" | "eq" | "ne"
-        | "cmp" | "partial_cmp" | "to_string" | "to_lowercase" | "to_uppercase" 
-        | "abs" | "pow" | "powi" | "powf" | "sqrt" | "floor" | "ceil" | "round" | "rem_euclid"
-        | "div_ceil" | "repeat" | "capacity" => Receiver::Measured,
+        | "cmp" | "partial_cmp" | "to_string" | "to_lowercase" | "to_uppercase" | "abs" | "pow"
+        | "powi" | "powf" | "sqrt" | "floor" | "ceil" | "round" | "rem_euclid" | "div_ceil"
+        | "repeat" | "capacity" => Receiver::Measured,
         _ if has_prefix(&["checked_", "saturating_", "wrapping_", "is_ascii", "to_ascii_"]) => {
             Receiver::Measured
         }
@@ -30,11 +30,11 @@ pub fn receiver(method: &str) -> Receiver {
         | "split_whitespace" | "chunks" | "windows" | "trim" | "trim_start" | "trim_end"
         | "trim_matches" | "strip_prefix" | "strip_suffix" | "display" => Receiver::Viewed,
         // A cache's `get`, a reader's `lines` and a parser's `parse` do change their receivers.
-        "get" | "parse" | "last" | "lines" | "bytes" | "into" | "try_into" | "into_iter" | "unwrap"
-        | "expect" | "unwrap_or" | "unwrap_or_default" | "ok" | "err" | "ok_or" | "context"
-        | "map" | "filter" | "filter_map" | "flat_map" | "flatten" | "enumerate" | "zip"
-        | "chain" | "rev" | "skip" | "peekable" | "copied" | "cloned" | "min" | "max" | "clamp"
-        | "join" => Receiver::Consumed,
+        "get" | "parse" | "last" | "lines" | "bytes" | "into" | "try_into" | "into_iter"
+        | "unwrap" | "expect" | "unwrap_or" | "unwrap_or_default" | "ok" | "err" | "ok_or"
+        | "context" | "map" | "filter" | "filter_map" | "flat_map" | "flatten" | "enumerate"
+        | "zip" | "chain" | "rev" | "skip" | "peekable" | "copied" | "cloned" | "min" | "max"
+        | "clamp" | "join" => Receiver::Consumed,
         "next" | "nth" | "pop" | "take" | "any" | "all" | "find" | "position" | "try_fold"
         | "try_for_each" | "retain" | "sort_by" | "sort_by_key" => Receiver::Advanced,
         _ if finishes(method) => Receiver::Consumed,

@@ -13,8 +13,9 @@ use crate::location::Location;
 
 /// The structure of a program and of the units that it calls, with an optional input spec.
 ///
-/// Names of units and symbols do not count, nor do origins. Code and values do: see
-/// `docs/plans.md`. Making a key takes time in proportion to the program, so keep it.
+/// Names of units and symbols do not count, nor do origins. Functions and values do; closures
+/// that capture, layers and bound parameters count by identity. Making a key takes time in
+/// proportion to the program, so keep it.
 #[derive(Clone)]
 pub struct Key {
     pub(super) hash: u64,

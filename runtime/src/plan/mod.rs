@@ -54,6 +54,10 @@ pub use program::Program;
 pub use run::{Outputs, Plan};
 pub use show::{Hidden, Shown, Visibility};
 
+#[cfg(all(doctest, feature = "output"))]
+#[doc = include_str!("../../../docs/plans.md")]
+struct Manual;
+
 /// What the expansion of `#[diagnose(op)]` uses.
 #[doc(hidden)]
 pub mod __private {

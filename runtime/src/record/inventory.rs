@@ -31,11 +31,15 @@ pub struct Listed {
     pub location: Location,
     /// Such as `fn price(order: &Order) -> i64`.
     pub signature: String,
+    /// Its statements as JSON, if [`Inventory::UNIT_VARIABLE`] names it.
+    pub unit: Option<String>,
 }
 
 impl Inventory {
     /// With this variable set to a file, such a binary writes its inventory there and exits.
     pub const VARIABLE: &str = "DIAGNOSE_DUMP";
+    /// A path or an end of one. The functions that it fits are listed with their statements.
+    pub const UNIT_VARIABLE: &str = "DIAGNOSE_DUMP_UNIT";
     /// The first line of that file. A binary without this text would run its `main` instead.
     pub const HEADER: &str = "diagnose-inventory, format 1\n";
 

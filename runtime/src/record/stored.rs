@@ -97,7 +97,9 @@ structs! {
     Inventory as WireInventory {
         functions: Vec<Listed>, guards: Vec<Coverage>, rules: Vec<Rule>, faults: Vec<String>
     }
-    Listed as WireListed { name: String, path: String, location: Location, signature: String }
+    Listed as WireListed {
+        name: String, path: String, location: Location, signature: String, unit: Option<String>
+    }
 }
 
 /// Declares the wire type of each enum. Its first variant is the one that is left out.

@@ -50,7 +50,10 @@ impl fmt::Display for UnknownFunction {
         let count = if self.is_ambiguous { "more than one" } else { "no" };
         write!(f, "{count} annotated function is called `{}`", self.name)?;
         let separators = ["; try "].into_iter().chain(std::iter::repeat(", "));
-        self.candidates.iter().zip(separators).try_for_each(|(it, before)| write!(f, "{before}{it:?}"))
+        self.candidates
+            .iter()
+            .zip(separators)
+            .try_for_each(|(it, before)| write!(f, "{before}{it:?}"))
     }
 }
 

@@ -33,7 +33,8 @@ pub(super) fn lines(diagnostic: &Diagnostic) -> Vec<Line<'_>> {
     lines.list(&diagnostic.related, |lines, step| {
         lines.at("note: ", &step.message, &step.location);
     });
-    if let Some(graph) = &diagnostic.graph {
+    // "Depends on" stands for a slice.
+    if let Some(graph) = diagnostic.graph.as_ref().filter(|graph| !graph.is_slice()) {
         lines.part(|lines| lines.graph(graph));
     }
     lines.remarks(diagnostic);

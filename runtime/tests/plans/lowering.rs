@@ -125,7 +125,7 @@ fn a_call_is_resolved_only_without_doubt() {
 }
 
 #[diagnose]
-#[expect(dead_code, clippy::single_match)]
+#[expect(dead_code)]
 fn nested(items: &[*const u8], unused: u8) -> impl Sized {
     let _ = (unused, "literal-in-a-body");
     for item in items {

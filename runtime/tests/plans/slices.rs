@@ -164,6 +164,7 @@ mod cases {
         note(pair.left); // <- b
         let mut z = 0;
         let pointer = &raw mut z;
+        // SAFETY: it never runs.
         unsafe { *pointer = c };
         note(z); // <- c
     }

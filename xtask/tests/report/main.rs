@@ -3,6 +3,7 @@
 mod all;
 mod bad_input;
 mod generated;
+mod ir;
 mod merging;
 mod projects;
 mod sandbox;

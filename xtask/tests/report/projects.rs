@@ -88,7 +88,7 @@ fn target() -> PathBuf {
 }
 
 /// Runs `diagnose ARGUMENTS` in the workspace. `SARIF` stands for a file of this run's own.
-fn tool(arguments: &str) -> Ran {
+pub fn tool(arguments: &str) -> Ran {
     // Cargo would replace a binary while another run is using it.
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _turn = ONE_AT_A_TIME.lock();

@@ -52,7 +52,7 @@ impl Builder {
     #[track_caller]
     pub fn new(name: impl Into<String>) -> Self {
         let stamps = Stamps::new();
-        let origin = std::panic::Location::caller().into();
+        let origin = crate::origin::follow(std::panic::Location::caller().into());
         Self {
             library: RefCell::default(),
             current: RefCell::new(Draft::new(name.into(), origin, stamps.next())),
@@ -179,7 +179,7 @@ impl Builder {
     #[track_caller]
     fn here(&self) -> Location {
         let caller = std::panic::Location::caller();
-        self.origin.borrow().clone().unwrap_or_else(|| caller.into())
+        self.origin.borrow().clone().unwrap_or_else(|| crate::origin::follow(caller.into()))
     }
 }
 

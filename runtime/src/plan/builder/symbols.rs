@@ -215,6 +215,7 @@ macro_rules! tuples {
         }
 
         impl<$($T: Results),*> Results for ($($T,)*) {
+            #[allow(clippy::unused_unit)]
             fn declare(_builder: &Builder) -> Self {
                 ($($T::declare(_builder),)*)
             }

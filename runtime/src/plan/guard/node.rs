@@ -32,7 +32,7 @@ pub enum Source {
 impl Node {
     #[track_caller]
     pub fn new(source: Source, operands: Vec<Arc<Node>>, pieces: Vec<String>) -> Self {
-        let origin = std::panic::Location::caller().into();
+        let origin = crate::origin::follow(std::panic::Location::caller().into());
         let mut node =
             Self { source, operands, pieces, text: String::new(), expected: None, origin };
         let mut text = node.text_with(node.operands.iter().map(|operand| &operand.text));
