@@ -38,8 +38,7 @@ pub fn instrument(function: Function<'_>, options: &Options) -> syn::Result<()> 
     with_own_body(signature, block, |signature, mut own| {
         let survey = Survey::of(&own.block);
         let shape = Shape::of(attributes, signature, &own, &survey, options);
-        let bindings: Vec<_> = parameters.iter().map(|each| each.bindings.clone()).collect();
-        table.statements = lower::lower(&bindings, &own.block, &extent);
+        table.statements = lower::lower(signature, &own, &extent);
         table.callees = callees::callees(&own.block, &extent);
         table.is_async = own.is_async;
         descriptor::describe(&mut table, signature, &parameters, &extent);

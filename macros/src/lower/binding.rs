@@ -46,7 +46,7 @@ impl Lowering<'_> {
             pattern => (pattern, Storage::Local),
         };
         let Some(init) = &local.init else {
-            self.bind(&Bindings::of(pattern), storage);
+            self.bind(&Bindings::irrefutable(pattern), Storage::of(storage.is_plain(), true));
             return;
         };
         if let Some((_, otherwise)) = &init.diverge {
@@ -61,9 +61,9 @@ impl Lowering<'_> {
         }
         if local.attrs.iter().any(|attribute| attribute.path().is_ident("cfg")) {
             // It may be compiled out, and then its names keep their meaning.
-            let bindings = Bindings::of(pattern);
+            let bindings = Bindings::irrefutable(pattern);
             let mut value = self.mentions(&init.expr, bindings.access);
-            let hidden = bindings.names.iter().map(|name| self.names.local(&names::text(name)));
+            let hidden = bindings.names.iter().map(|it| self.names.local(&names::text(&it.ident)));
             value.extend(hidden.flatten().map(moved));
             let outputs = self.bind(&bindings, storage);
             self.emit(Form::Pure, "let", vec![value], Place { output: None, range }).outputs =
@@ -95,9 +95,11 @@ impl Lowering<'_> {
             }
             return;
         }
-        let bindings = Bindings::of(pattern);
+        let bindings = Bindings::irrefutable(pattern);
         let start = bound.len();
-        bound.extend(bindings.names.iter().map(|name| self.variable(names::text(name), storage)));
+        for name in &bindings.names {
+            bound.push(self.variable(names::text(&name.ident), storage_of(name, storage)));
+        }
         let outputs = &bound[start..];
         if outputs.len() <= 1 && bindings.access == Access::Move {
             return self.run_at(value, Place { output: outputs.first().copied(), range });
@@ -131,7 +133,11 @@ impl Lowering<'_> {
     }
 
     pub(super) fn bind(&mut self, bindings: &Bindings<'_>, storage: Storage) -> Vec<u32> {
-        bindings.names.iter().map(|name| self.declare(name, storage)).collect()
+        bindings
+            .names
+            .iter()
+            .map(|name| self.declare(&name.ident, storage_of(name, storage)))
+            .collect()
     }
 
     pub(super) fn assign(&mut self, target: &Expr, value: &Expr, range: Range) {
@@ -177,6 +183,10 @@ impl Lowering<'_> {
     }
 }
 
+fn storage_of(name: &PatIdent, base: Storage) -> Storage {
+    Storage::of(base.is_plain(), base.is_mutable() || name.mutability.is_some())
+}
+
 pub(super) fn moved(variable: u32) -> Mention {
     Mention { variable, access: Access::Move }
 }
@@ -197,8 +207,9 @@ fn assignees<'a>(target: &'a Expr, out: &mut Vec<&'a Expr>) {
 
 /// The names that patterns bind, and how they take them from the matched value.
 pub(super) struct Bindings<'a> {
-    pub names: Vec<&'a syn::Ident>,
+    pub names: Vec<&'a PatIdent>,
     pub access: Access,
+    can_fail: bool,
 }
 
 impl<'a> Bindings<'a> {
@@ -206,8 +217,15 @@ impl<'a> Bindings<'a> {
         Self::of_all([pattern])
     }
 
+    /// In a pattern that cannot fail, even a capitalised name is a variable.
+    pub fn irrefutable(pattern: &'a Pat) -> Self {
+        let mut bindings = Self { names: Vec::new(), access: Access::Move, can_fail: false };
+        bindings.visit_pat(pattern);
+        bindings
+    }
+
     pub fn of_all(patterns: impl IntoIterator<Item = &'a Pat>) -> Self {
-        let mut bindings = Self { names: Vec::new(), access: Access::Move };
+        let mut bindings = Self { names: Vec::new(), access: Access::Move, can_fail: true };
         patterns.into_iter().for_each(|pattern| bindings.visit_pat(pattern));
         bindings
     }
@@ -222,8 +240,8 @@ impl<'a> Visit<'a> for Bindings<'a> {
         });
         // Only convention tells `None` from a binding. One letter is more likely a variable.
         let name = names::text(&pattern.ident);
-        if name.len() == 1 || !name.starts_with(char::is_uppercase) {
-            self.names.push(&pattern.ident);
+        if !self.can_fail || name.len() == 1 || !name.starts_with(char::is_uppercase) {
+            self.names.push(pattern);
         }
         visit::visit_pat_ident(self, pattern);
     }

@@ -49,7 +49,7 @@ impl Lowering<'_> {
                 let items = self.mentions(&e.expr, Access::Move);
                 let items = self.gather("in", items, head);
                 self.target(RegionKind::Loop, &e.label, &e.body, None, |this| {
-                    let outputs = this.bind(&Bindings::of(&e.pat), Storage::Local);
+                    let outputs = this.bind(&Bindings::irrefutable(&e.pat), Storage::Local);
                     let region = this.region;
                     let next =
                         this.emit(Form::Pure, "for", vec![vec![moved(items)]], nowhere(head));
@@ -168,7 +168,7 @@ impl Lowering<'_> {
         let ranges = (head, self.range(&closure.body));
         self.deferred(RegionKind::Closure, ranges, output, |this, itself, result| {
             for input in &closure.inputs {
-                this.destructure(&Bindings::of(input), itself, Storage::Local, head);
+                this.destructure(&Bindings::irrefutable(input), itself, Storage::Local, head);
             }
             this.run_inline(&closure.body, Some(result));
         });

@@ -31,6 +31,11 @@ impl Lowering<'_> {
             Expr::Macro(e) => self.macro_call(&e.mac, place),
             Expr::MethodCall(call) => self.method_call(call, place),
             Expr::Return(e) => self.leave_function(e.expr.as_deref(), place.range),
+            Expr::Struct(e) => {
+                let values = e.fields.iter().map(|field| &field.expr).chain(e.rest.as_deref());
+                let values = values.map(|value| self.mentions(value, Access::Move)).collect();
+                self.emit(Form::InnerFunction, segments(&e.path).join("::"), values, place);
+            }
             Expr::Try(e) => {
                 let (value, region) = (self.mentions(&e.expr, Access::Move), self.returns_from());
                 self.emit(Form::Pure, "?", vec![value], place).leaves = Some(region);
@@ -99,10 +104,6 @@ impl Lowering<'_> {
             }
             Expr::Reference(e) => self.collect(&e.expr, borrow(e.mutability.is_some()), out),
             Expr::Repeat(e) => self.collect(&e.expr, part, out),
-            Expr::Struct(e) => {
-                let values = e.fields.iter().map(|field| &field.expr).chain(e.rest.as_deref());
-                values.for_each(|value| self.collect(value, part, out));
-            }
             Expr::Unary(e) if matches!(e.op, UnOp::Deref(_)) => self.collect(&e.expr, access, out),
             Expr::Unary(e) => self.collect(&e.expr, Access::Read, out),
             _ => {}
@@ -138,8 +139,7 @@ impl Lowering<'_> {
         let mut arguments = Vec::new();
         let (form, callee) = match (ungroup(&call.func), self.named(&call.func)) {
             (Expr::Path(path), None) => {
-                let names: Vec<_> =
-                    path.path.segments.iter().map(|part| names::text(&part.ident)).collect();
+                let names = segments(&path.path);
                 let is_inner = path.qself.is_some()
                     || names.first().is_some_and(|first| self.names.is_inner(first));
                 (if is_inner { Form::InnerFunction } else { Form::Function }, names.join("::"))
@@ -168,10 +168,15 @@ impl Lowering<'_> {
         for argument in &call.args {
             arguments.push(self.mentions(argument, Access::Move));
         }
-        let is_own = matches!(ungroup(&call.receiver), Expr::Path(e) if e.path.is_ident("self"));
+        let receiver = self.named(&call.receiver).map(|it| &self.body.variables[it as usize]);
+        let is_own = receiver.is_some_and(|variable| variable.name == "self");
         let form = if is_own { Form::OwnMethod } else { Form::Method };
         self.emit(form, names::text(&call.method), arguments, place);
     }
+}
+
+fn segments(path: &syn::Path) -> Vec<String> {
+    path.segments.iter().map(|part| names::text(&part.ident)).collect()
 }
 
 /// Looks through parentheses, and the invisible ones around a `macro_rules!` fragment.
@@ -206,8 +211,7 @@ fn is_operand(expr: &Expr) -> bool {
     match expr {
         Binary(e) => !is_update(e.op),
         Array(_) | Cast(_) | Const(_) | Field(_) | Index(_) | Infer(_) | Let(_) | Lit(_)
-        | Path(_) | Range(_) | RawAddr(_) | Reference(_) | Repeat(_) | Struct(_) | Tuple(_)
-        | Unary(_) => true,
+        | Path(_) | Range(_) | RawAddr(_) | Reference(_) | Repeat(_) | Tuple(_) | Unary(_) => true,
         _ => false,
     }
 }

@@ -1,11 +1,12 @@
 //! Macro calls, and other code that can only be read as tokens.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::ParseStream;
+use syn::parse::discouraged::Speculative;
 use syn::{Expr, ItemMacro, Lit, Macro, Token};
 
-use super::expression::ungroup;
+use super::expression::{has_block, ungroup};
 use super::{Lowering, Place, names};
 use crate::table::{Access, Form, Mention};
 
@@ -63,6 +64,8 @@ struct Scan {
     mentions: Vec<Mention>,
     unknown: Vec<String>,
     may_jump: bool,
+    /// It has a call or a `mut`.
+    may_change: bool,
 }
 
 impl Lowering<'_> {
@@ -76,6 +79,9 @@ impl Lowering<'_> {
             Manner::Ignores => Vec::new(),
             _ => self.macro_arguments(call, manner, &mut scan),
         };
+        if scan.may_change {
+            scan.mentions.iter_mut().for_each(|mention| mention.access = Access::BorrowMut);
+        }
         arguments.extend([scan.mentions].into_iter().chain(captured).filter(|it| !it.is_empty()));
         if manner == Manner::Unknown && place.output.is_none() && !scan.unknown.is_empty() {
             let declared = *place.output.insert(self.temporary());
@@ -88,12 +94,13 @@ impl Lowering<'_> {
         };
         let form = match manner {
             Manner::Writes | Manner::Unknown => Form::Opaque,
+            _ if scan.may_change => Form::Opaque,
             _ => Form::Pure,
         };
         self.emit(form, name + "!", arguments, place).leaves = leaves;
     }
 
-    /// Lowers arguments that are expressions. The names in any others go to `scan`.
+    /// Lowers the leading arguments that are expressions. The names in the rest go to `scan`.
     fn macro_arguments(
         &mut self,
         call: &Macro,
@@ -103,14 +110,13 @@ impl Lowering<'_> {
         // Each level of macros parses its tokens again, so few levels are followed.
         self.depth += 20;
         let mut arguments = Vec::new();
-        let parsed = call.parse_body_with(expressions).unwrap_or_else(|_| {
-            self.scan(call.tokens.clone(), manner.access(0), scan);
-            Vec::new()
-        });
+        let (parsed, rest) =
+            call.parse_body_with(expressions).unwrap_or_else(|_| (Vec::new(), call.tokens.clone()));
+        self.scan(rest, manner.access(parsed.len()), scan);
         for (position, argument) in parsed.iter().enumerate() {
             let access = manner.access(position);
             arguments.push(match ungroup(argument) {
-                Expr::Lit(syn::ExprLit { lit: Lit::Str(format), .. }) => {
+                Expr::Lit(syn::ExprLit { lit: Lit::Str(format), .. }) if manner != Manner::Takes => {
                     let mut mentions = self.placeholders(&format.value());
                     let named = |mention: &Mention| {
                         parsed.iter().any(|other| {
@@ -126,7 +132,8 @@ impl Lowering<'_> {
                     }
                     self.mentions(&named.right, access)
                 }
-                Expr::Path(_) if manner == Manner::Unknown => {
+                // The macro may run a block any number of times, under conditions of its own.
+                whole if manner == Manner::Unknown && (has_block(whole) || matches!(whole, Expr::Path(_))) => {
                     let start = scan.mentions.len();
                     self.scan(argument.to_token_stream(), access, scan);
                     scan.mentions.split_off(start)
@@ -142,6 +149,8 @@ impl Lowering<'_> {
         if let Some(name) = &item.ident {
             let mut scan = Scan::default();
             self.scan(item.mac.tokens.clone(), Access::BorrowMut, &mut scan);
+            scan.mentions.sort_unstable_by_key(|mention| (mention.variable, mention.access));
+            scan.mentions.dedup();
             self.names.macros.insert(names::text(name), scan.mentions);
         }
     }
@@ -156,13 +165,22 @@ impl Lowering<'_> {
     fn scan(&mut self, tokens: TokenStream, access: Access, scan: &mut Scan) {
         let mut levels = vec![tokens.into_iter()];
         // A name after one dot is a field or a method; after two it ends a range.
-        let mut dots = 0;
+        let (mut dots, mut follows_function) = (0, false);
         while let Some(level) = levels.last_mut() {
             let token = level.next();
             let is_dot = matches!(&token, Some(TokenTree::Punct(mark)) if mark.as_char() == '.');
+            let is_function = match &token {
+                Some(TokenTree::Ident(name)) => !name.to_string().starts_with(char::is_uppercase),
+                Some(TokenTree::Punct(mark)) => mark.as_char() == '>',
+                _ => false,
+            };
             match token {
                 None => drop(levels.pop()),
-                Some(TokenTree::Group(group)) => levels.push(group.stream().into_iter()),
+                Some(TokenTree::Group(group)) => {
+                    scan.may_change |=
+                        follows_function && group.delimiter() == Delimiter::Parenthesis;
+                    levels.push(group.stream().into_iter());
+                }
                 // `?value` is a field of a `tracing` event, but a doubt is kept.
                 Some(TokenTree::Punct(mark)) => {
                     scan.may_jump |= matches!(mark.as_char(), '?' | '!')
@@ -174,18 +192,20 @@ impl Lowering<'_> {
                 Some(TokenTree::Ident(name)) => {
                     let name = names::text(&name);
                     scan.may_jump |= matches!(&*name, "return" | "break" | "continue");
+                    scan.may_change |= name == "mut";
+                    scan.mentions.extend(self.names.macros.get(&name).into_iter().flatten());
                     match self.variable_named(name.clone()) {
                         Some(variable) => scan.mentions.push(Mention { variable, access }),
                         None => scan.unknown.push(name),
                     }
                 }
             }
-            dots = if is_dot { dots + 1 } else { 0 };
+            (dots, follows_function) = (if is_dot { dots + 1 } else { 0 }, is_function);
         }
     }
 
-    /// The locals that a format string names: `{x}`, `{x:?}` and `{:width$}`.
-    fn placeholders(&self, format: &str) -> Vec<Mention> {
+    /// The variables that a format string names: `{x}`, `{x:?}` and `{:width$}`.
+    fn placeholders(&mut self, format: &str) -> Vec<Mention> {
         let is_name = |c: char| c.is_alphanumeric() || c == '_';
         let mut mentions = Vec::new();
         for placeholder in format.replace("{{", "").split('{').skip(1) {
@@ -195,21 +215,26 @@ impl Lowering<'_> {
                 let name = part.strip_suffix('$')?.rsplit(|c| !is_name(c)).next()?;
                 Some(name.trim_start_matches('0'))
             });
-            let locals = counts.chain([value.trim()]).filter_map(|name| self.names.local(name));
-            mentions.extend(locals.map(|variable| Mention { variable, access: Access::Read }));
+            let named = counts.chain([value.trim()]).filter(|name| name.chars().all(is_name));
+            let variables = named.filter_map(|name| self.variable_named(name.to_owned()));
+            mentions.extend(variables.map(|variable| Mention { variable, access: Access::Read }));
         }
         mentions
     }
 }
 
-/// Expressions between commas or semicolons.
-fn expressions(input: ParseStream<'_>) -> syn::Result<Vec<Expr>> {
+/// Expressions between commas or semicolons, and the tokens from the first that is none.
+fn expressions(input: ParseStream<'_>) -> syn::Result<(Vec<Expr>, TokenStream)> {
     let mut parsed = Vec::new();
-    while !input.is_empty() {
-        parsed.push(input.parse()?);
-        if !input.is_empty() && input.parse::<Option<Token![;]>>()?.is_none() {
-            input.parse::<Token![,]>()?;
+    loop {
+        let ahead = input.fork();
+        match ahead.parse() {
+            Ok(expr) if ahead.is_empty() || ahead.peek(Token![,]) || ahead.peek(Token![;]) => {
+                input.advance_to(&ahead);
+                input.parse::<Option<TokenTree>>()?;
+                parsed.push(expr);
+            }
+            _ => return Ok((parsed, input.parse()?)),
         }
     }
-    Ok(parsed)
 }

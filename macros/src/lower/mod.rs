@@ -11,19 +11,20 @@ mod expression;
 mod macros;
 mod names;
 
-use syn::{Block, Ident};
+use syn::{Block, FnArg, Ident, Signature};
 
+use crate::analyse::wrappers::OwnBody;
 use crate::position::Extent;
 use crate::table::{
     Body, Form, Instruction, Mention, Range, Region, RegionKind, Storage, Variable,
 };
+use binding::Bindings;
 use names::Names;
 
 /// A deeper expression becomes one opaque instruction, which bounds both time and stack.
 const MAX_DEPTH: u32 = 200;
 
-/// `parameters` holds, for each parameter of the table, the names that it binds.
-pub fn lower(parameters: &[Vec<Ident>], block: &Block, extent: &Extent) -> Body {
+pub fn lower(signature: &Signature, own: &OwnBody, extent: &Extent) -> Body {
     let mut lowering = Lowering {
         extent,
         body: Body::default(),
@@ -34,13 +35,19 @@ pub fn lower(parameters: &[Vec<Ident>], block: &Block, extent: &Extent) -> Body 
     };
     lowering.body.regions.push(Region::default());
     let result = lowering.variable("return".into(), Storage::Local);
-    for bound in parameters {
+    // `async-trait` moves a parameter's `mut` out of the signature.
+    let storage = Storage::of(false, own.is_nested);
+    for input in &signature.inputs {
+        let bound = match input {
+            FnArg::Receiver(it) => vec![lowering.declare(&it.self_token.into(), storage)],
+            FnArg::Typed(it) => lowering.bind(&Bindings::irrefutable(&it.pat), storage),
+        };
         lowering.body.bound.push(bound.len() as u32);
-        for name in bound {
-            lowering.declare(name, Storage::Local);
-        }
     }
-    lowering.block(block, Some(result));
+    if let Some(receiver) = &own.receiver {
+        lowering.names.bind(names::text(receiver), result + 1);
+    }
+    lowering.block(&own.block, Some(result));
     lowering.body
 }
 

@@ -81,5 +81,5 @@ pub fn text(name: &Ident) -> String {
 }
 
 pub fn is_global(name: &str) -> bool {
-    name.len() > 1 && name.starts_with(char::is_uppercase) && !name.contains(char::is_lowercase)
+    name.starts_with(char::is_uppercase) && !name.contains(char::is_lowercase)
 }

@@ -26,8 +26,11 @@ wire! {
     pub enum Storage {
         #[default]
         Local,
+        /// A local that is `mut`, or gets its value later.
+        Mutable,
         /// A local whose declared type passes `is_plain_type`.
         Plain,
+        PlainMutable,
         /// A static or a constant.
         Global,
     }
@@ -126,6 +129,25 @@ impl Wire for Mention {
         let packed = u64::read(input);
         let accesses = [Access::Read, Access::Move, Access::Borrow, Access::BorrowMut];
         Self { variable: (packed >> 2) as u32, access: accesses[packed as usize & 3] }
+    }
+}
+
+impl Storage {
+    pub fn of(is_plain: bool, is_mutable: bool) -> Self {
+        match (is_plain, is_mutable) {
+            (false, false) => Self::Local,
+            (false, true) => Self::Mutable,
+            (true, false) => Self::Plain,
+            (true, true) => Self::PlainMutable,
+        }
+    }
+
+    pub fn is_plain(self) -> bool {
+        matches!(self, Self::Plain | Self::PlainMutable)
+    }
+
+    pub fn is_mutable(self) -> bool {
+        matches!(self, Self::Mutable | Self::PlainMutable)
     }
 }
 

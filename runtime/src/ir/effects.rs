@@ -4,7 +4,7 @@
 
 use super::SymbolId;
 use super::methods::{self, Receiver};
-use crate::table::{Access, Body, Form, Instruction, Mention, RegionKind, Storage};
+use crate::table::{Access, Body, Form, Instruction, Mention, RegionKind, Storage, is_plain_type};
 
 #[derive(Default)]
 pub struct Effect {
@@ -17,31 +17,36 @@ pub struct Effect {
 enum Exposure {
     /// Only through `&mut`.
     Plain,
+    /// The same, but its methods are not std's.
+    Custom,
     /// Through `&` too: it may hold a cell.
     Owned,
     /// Even when passed by value: it may be a reference or a handle.
     Shared,
 }
 
-struct Analysis<'a> {
-    body: &'a Body,
-    exposure: Vec<Exposure>,
+struct Facts {
+    exposure: Exposure,
     /// Its declared type rules out anything but `Exposure::Plain`.
-    is_plain: Vec<bool>,
+    is_plain: bool,
+    /// It is `mut`, or may be a `&mut`.
+    is_writable: bool,
+    /// For a parameter, the sort of cell that another parameter may refer to as well.
+    cell: Option<&'static str>,
 }
 
-/// `plain` says, for each name that the parameters bind, whether its type is plain.
-pub fn effects(body: &Body, plain: &[bool]) -> Vec<Effect> {
-    let mut analysis = Analysis { body, exposure: Vec::new(), is_plain: Vec::new() };
-    for (id, variable) in body.variables.iter().enumerate() {
-        let parameter = id.checked_sub(1).and_then(|at| plain.get(at));
-        analysis.is_plain.push(variable.storage == Storage::Plain || parameter == Some(&true));
-        analysis.exposure.push(match (parameter, variable.storage) {
-            (Some(false), _) => Exposure::Shared,
-            (_, Storage::Global) => Exposure::Owned,
-            _ => Exposure::Plain,
-        });
-    }
+struct Analysis<'a> {
+    body: &'a Body,
+    facts: Vec<Facts>,
+    parameter_count: usize,
+}
+
+/// `types` has the written type for each name that the parameters bind.
+pub fn effects(body: &Body, types: &[&str]) -> Vec<Effect> {
+    let facts = body.variables.iter().enumerate().map(|(id, variable)| {
+        Facts::new(variable.storage, id.checked_sub(1).and_then(|at| types.get(at)).copied())
+    });
+    let mut analysis = Analysis { body, facts: facts.collect(), parameter_count: types.len() };
     let mut pass = || body.instructions.iter().map(|it| analysis.effect(it)).collect();
     if body.regions.iter().any(|region| region.kind == RegionKind::Loop) {
         // What one round of a loop exposes is exposed from the start of the next.
@@ -50,14 +55,37 @@ pub fn effects(body: &Body, plain: &[bool]) -> Vec<Effect> {
     pass()
 }
 
+impl Facts {
+    fn new(storage: Storage, parameter: Option<&str>) -> Self {
+        let is_plain = storage.is_plain() || parameter.is_some_and(is_plain_type);
+        let foreign = parameter.filter(|_| !is_plain);
+        Self {
+            exposure: match storage {
+                _ if foreign.is_some() => Exposure::Shared,
+                Storage::Global => Exposure::Owned,
+                _ => Exposure::Plain,
+            },
+            is_plain,
+            is_writable: storage.is_mutable()
+                || foreign.is_some_and(|ty| !ty.starts_with('&') || ty.contains("mut")),
+            cell: foreign.and_then(sort_of_cell),
+        }
+    }
+
+    fn expose(&mut self, exposure: Exposure) {
+        if !self.is_plain {
+            self.exposure = self.exposure.max(exposure);
+        }
+    }
+
+    fn is_frozen(&self) -> bool {
+        self.is_plain && !self.is_writable
+    }
+}
+
 impl Analysis<'_> {
     fn effect(&mut self, instruction: &Instruction) -> Effect {
-        let form = instruction.form;
-        let receiver = match form {
-            Form::Method => Some(methods::receiver(&instruction.callee)),
-            Form::OwnMethod => Some(Receiver::Unknown),
-            _ => None,
-        };
+        let (form, receiver) = (instruction.form, self.receiver(instruction));
         if receiver == Some(Receiver::Measured) {
             return Effect::default();
         }
@@ -66,46 +94,78 @@ impl Analysis<'_> {
         let has_outputs = !instruction.outputs.is_empty();
         for (position, argument) in instruction.arguments.iter().enumerate() {
             let is_subject = position == 0 && (receiver.is_some() || form == Form::Store);
+            let receiver = receiver.filter(|_| is_subject);
             for mention in argument.iter().filter(|mention| mention.access != Access::Read) {
                 let variable = mention.variable as usize;
-                let receiver = receiver.filter(|_| is_subject);
-                let is_reached = self.is_reached(*mention, receiver);
-                if is_reached && (has_outputs || !is_subject || !self.is_plain[variable]) {
+                let (facts, is_reached) =
+                    (&self.facts[variable], self.is_reached(*mention, receiver));
+                if is_reached && (has_outputs || !is_subject || !facts.is_plain) {
                     reached.push(variable);
+                    reached.extend(self.aliases(facts));
                 }
                 let is_changed = match form {
                     Form::Store => is_subject,
-                    _ => is_reached || receiver == Some(Receiver::Advanced),
+                    _ => is_reached || receiver == Some(Receiver::Advanced) && !facts.is_frozen(),
                 };
                 changes.extend(is_changed.then_some(variable));
-                handed = handed.max(self.exposure[variable]);
+                handed = handed.max(facts.exposure);
             }
         }
         let is_function = matches!(form, Form::Function | Form::InnerFunction);
-        let is_constructor = is_function && is_constructor(&instruction.callee);
-        if form == Form::Pure || is_constructor || receiver == Some(Receiver::Viewed) {
+        let made = is_function.then(|| constructed(&instruction.callee)).flatten();
+        // A `for` advances its iterator.
+        let is_pure = form == Form::Pure && instruction.callee != "for";
+        if is_pure || made == Some(Exposure::Plain) || receiver == Some(Receiver::Viewed) {
             changes.clear();
+        } else if made.is_some() {
+            // The new value's `Drop` may write through what it was given.
+            changes.retain(|variable| self.facts[*variable].is_writable);
         }
-        changes.iter().for_each(|variable| self.expose(*variable, handed));
+        changes.iter().for_each(|variable| self.facts[*variable].expose(handed));
 
         let is_unknown = is_function || form == Form::Opaque || receiver == Some(Receiver::Unknown);
-        let result = match form {
+        let result = handed.max(made.unwrap_or(match form {
             Form::Deferred => Exposure::Shared,
-            _ if is_unknown && !is_constructor => handed.max(Exposure::Owned),
-            _ => handed,
-        };
-        let outputs = instruction.outputs.iter().map(|output| *output as usize);
-        outputs.clone().for_each(|output| self.expose(output, result));
+            _ if is_unknown => Exposure::Owned,
+            _ => Exposure::Plain,
+        }));
+        let is_lent = reached.iter().any(|variable| self.facts[*variable].is_writable);
         // The two ends of a channel are tied, though no input is.
-        if !reached.is_empty() || result != Exposure::Plain {
-            reached.extend(outputs.filter(|output| !self.is_plain[*output]));
+        let is_tied = !reached.is_empty() || result >= Exposure::Owned;
+        for output in instruction.outputs.iter().map(|output| *output as usize) {
+            let facts = &mut self.facts[output];
+            facts.expose(result);
+            if is_tied && !facts.is_plain {
+                facts.is_writable |= is_lent;
+                reached.push(output);
+            }
         }
         let mut shares = distinct(reached);
         if shares.len() < 2 {
             shares.clear();
         }
-        shares.iter().for_each(|variable| self.expose(*variable, Exposure::Shared));
+        shares.iter().for_each(|variable| self.facts[*variable].expose(Exposure::Shared));
         Effect { changes: distinct(changes), shares }
+    }
+
+    /// What a method does with its receiver.
+    fn receiver(&self, call: &Instruction) -> Option<Receiver> {
+        // Any two of these signs outweigh a name that std has too.
+        let is_suspect = |mention: &Mention| {
+            let facts = &self.facts[mention.variable as usize];
+            let signs =
+                [facts.is_writable, facts.exposure > Exposure::Plain, call.outputs.is_empty()];
+            mention.access != Access::Read
+                && !facts.is_plain
+                && signs.into_iter().filter(|sign| *sign).count() >= 2
+        };
+        let is_doubted =
+            || methods::is_ambiguous(&call.callee) && call.arguments[0].iter().any(is_suspect);
+        match call.form {
+            Form::Method if !is_doubted() => Some(methods::receiver(&call.callee)),
+            Form::Method | Form::OwnMethod => Some(Receiver::Unknown),
+            _ => None,
+        }
     }
 
     fn is_reached(&self, mention: Mention, receiver: Option<Receiver>) -> bool {
@@ -117,22 +177,35 @@ impl Analysis<'_> {
             Some(Receiver::Unknown) => Access::BorrowMut,
             Some(_) => Access::Borrow,
         });
-        match self.exposure[variable] {
-            Exposure::Plain => access == Access::BorrowMut,
+        match self.facts[variable].exposure {
+            _ if self.facts[variable].is_frozen() => false,
+            Exposure::Plain | Exposure::Custom => access == Access::BorrowMut,
             Exposure::Owned => access >= Access::Borrow,
             Exposure::Shared => true,
         }
     }
 
-    fn expose(&mut self, variable: usize, exposure: Exposure) {
-        if !self.is_plain[variable] {
-            self.exposure[variable] = self.exposure[variable].max(exposure);
-        }
+    /// The parameters that may refer to the same cell as this variable.
+    fn aliases(&self, of: &Facts) -> impl Iterator<Item = SymbolId> {
+        let count = if of.cell.is_some() { self.parameter_count } else { 0 };
+        (1..=count).filter(move |parameter| self.facts[*parameter].cell == of.cell)
     }
 }
 
-fn is_constructor(path: &str) -> bool {
-    path.rsplit("::").next().is_some_and(|name| name.starts_with(char::is_uppercase))
+/// What a function makes, if it only puts its arguments into a new value.
+fn constructed(path: &str) -> Option<Exposure> {
+    let mut segments = path.rsplit("::");
+    match (segments.next()?, segments.next()) {
+        ("Some" | "Ok" | "Err", _) => Some(Exposure::Plain),
+        ("new" | "with_capacity", Some(owner)) if is_plain_type(owner) => Some(Exposure::Plain),
+        (name, _) => name.starts_with(char::is_uppercase).then_some(Exposure::Custom),
+    }
+}
+
+fn sort_of_cell(ty: &str) -> Option<&'static str> {
+    let names = ["RefCell", "Cell", "Mutex", "RwLock", "Atomic", "*", "Sender", "Receiver"];
+    let name = names.into_iter().find(|name| ty.contains(name))?;
+    Some(if name == "Receiver" { "Sender" } else { name })
 }
 
 fn distinct(mut symbols: Vec<SymbolId>) -> Vec<SymbolId> {

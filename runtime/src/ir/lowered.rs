@@ -7,7 +7,7 @@ use super::effects::effects;
 use super::flow::Flow;
 use super::{Context, ContextKind, Kind, Operand, Statement, Symbol, Unit, methods};
 use crate::location::Location;
-use crate::table::{Body, Form, Mention, Range, RegionKind, Storage, is_plain_type};
+use crate::table::{Body, Form, Mention, Range, RegionKind, Storage};
 
 impl Unit {
     /// `types` has each parameter's type as written. `locate` gives the function's own place
@@ -20,13 +20,13 @@ impl Unit {
     ) -> Self {
         let locate = |range| crate::origin::follow(locate(range));
         let mut symbols = symbols(body);
-        let mut plain = Vec::new();
+        let mut given = Vec::new();
         for (at, bound) in body.bound.iter().enumerate() {
             let type_name = types.get(at).copied().unwrap_or_default();
             if *bound == 1 && !type_name.is_empty() {
-                symbols[plain.len() + 1].type_name = Some(type_name.to_owned().into());
+                symbols[given.len() + 1].type_name = Some(type_name.to_owned().into());
             }
-            plain.extend(iter::repeat_n(is_plain_type(type_name), *bound as usize));
+            given.extend(iter::repeat_n(type_name, *bound as usize));
         }
         let index = |id: u32| id as usize;
         let contexts = body.regions.iter().map(|region| Context {
@@ -37,7 +37,7 @@ impl Unit {
             last_run: None,
             origin: locate(region.range),
         });
-        let statements = body.instructions.iter().zip(effects(body, &plain));
+        let statements = body.instructions.iter().zip(effects(body, &given));
         let statements = statements.map(|(instruction, effect)| Statement {
             kind: kind(instruction.form),
             callee: instruction.callee.clone().into(),
@@ -61,7 +61,7 @@ impl Unit {
             statements: statements.collect(),
         };
         for symbol in Flow::of(&unit).unwritten() {
-            if (1..=plain.len()).contains(&symbol) {
+            if (1..=given.len()).contains(&symbol) {
                 unit.inputs.push(symbol);
             } else if body.variables[symbol].storage == Storage::Global {
                 unit.params.push(symbol);

@@ -42,6 +42,24 @@ pub fn receiver(method: &str) -> Receiver {
     }
 }
 
+/// Whether a user's type may well have a method of this name that takes `&mut self`.
+pub fn is_ambiguous(method: &str) -> bool {
+    receiver(method) == Receiver::Consumed
+        || matches!(
+            method,
+            "trim"
+                | "split"
+                | "split_at"
+                | "round"
+                | "floor"
+                | "ceil"
+                | "repeat"
+                | "abs"
+                | "pow"
+                | "sqrt"
+        )
+}
+
 /// Whether a closure that reached this callee can run no more once it has returned.
 pub fn finishes(callee: &str) -> bool {
     matches!(

@@ -41,6 +41,23 @@ struct Pair {
     right: u32,
 }
 
+struct Restore<'a> {
+    target: &'a mut u32,
+    value: u32,
+}
+
+impl Drop for Restore<'_> {
+    fn drop(&mut self) {
+        *self.target = self.value;
+    }
+}
+
+macro_rules! repeat {
+    ($count:expr, $body:expr) => {
+        (0..$count).for_each(|_| $body)
+    };
+}
+
 #[diagnose::diagnose]
 #[rustfmt::skip]
 mod cases {
@@ -275,7 +292,91 @@ mod cases {
         Some(letter)
     }
 
+    fn names_that_std_has_too(pair: &mut Pair, other: &Pair, a: u32, b: u32, c: u32) {
+        pair.trim(a);
+        note(pair.left); // <- pair a
+        let mut own = Pair { left: 0, right: 0 };
+        let _left = own.get(b);
+        note(own.left); // <- b
+        let borrowed = &mut own;
+        let _right = borrowed.split(c);
+        note(own.right); // <- b c
+        let _power = other.left.pow(a);
+        note(other.right); // <- other
+    }
+
+    fn what_is_not_mut_stays(text: &str, a: u32, b: &str, mut rest: &[u8]) {
+        let _ = (text.replace(b, ""), text.find(b), a.rotate_left(b.len() as u32));
+        both(text, a); // <- text a
+        let _ = rest.split_off(..a as usize);
+        note(rest); // <- a rest
+        let mut list = Vec::new();
+        list.push(a);
+        both(&list, b);
+        note(list); // <- a
+    }
+
+    fn a_loop_advances_its_iterator(items: &[u32], stop: u32) {
+        let mut rest = items.iter();
+        for item in &mut rest { if *item == stop { break; } }
+        note(rest.next()); // <- items stop
+    }
+
+    fn destructors(a: u32) {
+        let mut x = 0;
+        { let _restore = Restore { target: &mut x, value: a }; }
+        note(x); // <- a
+    }
+
+    fn aliases(one: &Cell<u32>, two: &Cell<u32>, to: mpsc::Sender<u32>, from: mpsc::Receiver<u32>, a: u32) {
+        one.set(a);
+        note(two.get()); // <- one two a
+        let _ = to.send(1);
+        note(from.recv()); // <- to from
+    }
+
+    #[expect(non_snake_case)]
+    fn capitals(X: u32, Wt: u32, a: u32) {
+        static N: AtomicU32 = AtomicU32::new(0);
+        let XtX = X * Wt;
+        note(XtX); // <- X Wt
+        N.store(a, Ordering::Relaxed);
+        note(format!("{N:?}")); // <- a
+    }
+
+    fn calls_among_other_tokens(a: u32, b: u32) {
+        let (mut first, mut second) = (vec![1], vec![2]);
+        let _ = matches!(first.drain(a as usize..).next(), Some(n) if n > b);
+        note(first); // <- a
+        let _ = matches!(1, n if second.remove(b as usize) == n);
+        note(second); // <- b
+    }
+
+    fn macros_that_loop(count: u32, a: u32) {
+        let (mut older, mut old) = (0, 0);
+        repeat!(count, {
+            older = old; // <- count a
+            old = a;
+        });
+        note(older); // <- count a
+    }
+
+    fn macros_that_call_macros(a: u32) {
+        macro_rules! inner { () => { a }; }
+        macro_rules! outer { () => { inner!() }; }
+        note(outer!()); // <- a
+    }
+
     impl Pair {
+        fn get(&mut self, step: u32) -> u32 {
+            self.left += step;
+            self.left
+        }
+
+        fn split(&mut self, at: u32) -> u32 {
+            std::mem::replace(&mut self.right, at)
+        }
+
         fn method(&mut self, a: u32, b: u32) {
             note(self.left); // <- self
             self.right = a;
@@ -288,5 +389,19 @@ mod cases {
         fn trim(&mut self, limit: u32) {
             self.left = self.left.min(limit);
         }
+    }
+}
+
+#[async_trait::async_trait]
+trait Scan {
+    async fn scan(&self, rest: &[u8], a: usize);
+}
+
+#[async_trait::async_trait]
+impl Scan for Pair {
+    #[diagnose::diagnose]
+    async fn scan(&self, mut rest: &[u8], a: usize) {
+        let _ = rest.split_off(..a);
+        both(self.left, rest); // <- self rest a
     }
 }
