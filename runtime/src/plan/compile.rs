@@ -1,8 +1,8 @@
 //! Turns linked units into one list of steps.
 
 use std::collections::HashMap;
-use std::slice;
 use std::sync::Arc;
+use std::{fmt, slice};
 
 use super::link::{Linked, Target, first_reader};
 use super::machine::{Assembler, Operation, Slot, Type};
@@ -218,7 +218,7 @@ impl<'a> Compiler<'a> {
         &self,
         slot: Slot,
         expected: &str,
-        name: impl std::fmt::Display,
+        name: impl fmt::Display,
     ) -> Result<(), ErrorKind> {
         match self.type_name(slot) {
             Some(found) if found != expected => {
@@ -242,7 +242,9 @@ impl<'a> Compiler<'a> {
         };
         for (position, (slot, ty)) in slots.iter().zip(operation.parameters()).enumerate() {
             if self.assembler.type_of(*slot).is_none() {
-                self.check_name(*slot, ty.name(), name(position))?;
+                // Finding the name takes a search, which only an error is worth.
+                let name = fmt::from_fn(|f| f.write_str(&name(position)));
+                self.check_name(*slot, ty.name(), name)?;
             }
         }
         self.sites.push(Site { purpose, ..at.site });

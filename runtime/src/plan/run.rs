@@ -1,8 +1,8 @@
 //! Compiled plans.
 
-use std::any::{TypeId, type_name};
+use std::any::TypeId;
 use std::fmt;
-
+use std::panic::Location;
 use std::sync::Arc;
 
 use super::link::first_reader;
@@ -11,7 +11,6 @@ use super::program::{Definition, Watched};
 use super::{Error, ErrorKind, report};
 use crate::failure::steps;
 use crate::ir::{ContextId, SymbolId};
-use crate::location::Location;
 
 /// Steps that are ready to run, on any number of threads at once. Clones are cheap.
 #[derive(Clone)]
@@ -74,21 +73,24 @@ impl Plan {
     ///
     /// A step's error is reported and returned. A step's panic is reported and goes on.
     #[inline]
+    #[track_caller]
     pub fn run<T: Clone + 'static>(&self, inputs: impl Inputs) -> Result<T, Error> {
         self.run_for(inputs, Some(T::clone))
     }
 
     /// Like [`run`](Self::run), for a type without `Clone`. A step must compute the output.
     #[inline]
+    #[track_caller]
     pub fn run_moving<T: 'static>(&self, inputs: impl Inputs) -> Result<T, Error> {
         self.run_for(inputs, None)
     }
 
     /// Runs the plan and returns its outputs as a tuple, or as a `Vec` if they have one type.
     #[inline]
+    #[track_caller]
     pub fn run_many<O: Outputs>(&self, inputs: impl Inputs) -> Result<O, Error> {
         let Some(plan) = &self.0 else {
-            return O::none().ok_or_else(|| no_outputs(O::count(0)));
+            return or_no_outputs(O::none(), O::count(0));
         };
         let count = O::count(plan.machine.output_count());
         plan.check_outputs(count, O::type_of)?;
@@ -96,12 +98,13 @@ impl Plan {
     }
 
     #[inline(always)]
+    #[track_caller]
     fn run_for<T: 'static>(
         &self,
         inputs: impl Inputs,
         clone: Option<fn(&T) -> T>,
     ) -> Result<T, Error> {
-        let Some(plan) = &self.0 else { return unit().ok_or_else(|| no_outputs(1)) };
+        let Some(plan) = &self.0 else { return or_no_outputs(unit(), 1) };
         if TypeId::of::<T>() == TypeId::of::<()>() {
             return plan.run(inputs, |_| unit());
         }
@@ -121,10 +124,12 @@ fn unit<T: 'static>() -> Option<T> {
     (&mut Some(()) as &mut dyn std::any::Any).downcast_mut::<Option<T>>()?.take()
 }
 
+/// The plan that does nothing was built nowhere, so its error is placed at the run.
 #[cold]
-fn no_outputs(found: usize) -> Error {
-    let kind = ErrorKind::OutputCount { expected: 0, found };
-    Error::new(kind, type_name::<Plan>(), Location::new(file!(), line!()))
+#[track_caller]
+fn or_no_outputs<T>(nothing: Option<T>, found: usize) -> Result<T, Error> {
+    let (kind, caller) = (ErrorKind::OutputCount { expected: 0, found }, Location::caller());
+    nothing.ok_or_else(|| Error::new(kind, "nothing", caller.into()))
 }
 
 impl Compiled {

@@ -211,3 +211,35 @@ fn calls_that_multiply_are_refused_quickly() {
     }
     assert!(matches!(program.compile().unwrap_err().kind(), ErrorKind::Unsupported { .. }));
 }
+
+#[test]
+fn one_input_needs_no_tuple_and_many_need_no_slice() {
+    use diagnose::plan::Input;
+
+    let builder = Builder::new("total");
+    let terms = Vec::from_iter((0..20).map(|at| builder.input::<f64>(format!("x{at}"))));
+    let total = builder.api("sum", terms, |terms: &Vec<f64>| terms.iter().sum::<f64>());
+    let length = builder.api("length", "four", |text: &String| text.len() as f64);
+    let plan = compile(&builder, sum(&builder, total, length)).unwrap();
+    let array = [Input::new(&0.5); 20];
+    assert_eq!(plan.run::<f64>(&array).unwrap(), 14.0);
+    assert_eq!(plan.run::<f64>(&array.to_vec()).unwrap(), 14.0);
+    assert_eq!(Plan::nothing().run::<f64>(()).unwrap_err().location().line, line!());
+}
+
+#[test]
+fn a_name_finds_the_symbol_that_has_it_now() {
+    let builder = Builder::new("names");
+    let found = |name| builder.find::<f64>(name).map(|symbol| symbol.id());
+    let first = builder.input::<f64>("x");
+    let checkpoint = builder.checkpoint();
+    let second = builder.name(sum(&builder, first, first), "x");
+    builder.symbol::<u8>("x");
+    assert_eq!(found("x"), Some(second.id()));
+    builder.rollback(&checkpoint).unwrap();
+    builder.symbol::<f64>("y");
+    assert_eq!(found("x"), Some(first.id()));
+    builder.name(first, "z");
+    builder.replace(&builder.finalize(first).unwrap());
+    assert_eq!((found("x"), found("z")), (None, Some(first.id())));
+}

@@ -1,6 +1,7 @@
 //! The unit that is being recorded.
 
 use std::borrow::Cow;
+use std::collections::{BTreeSet, HashMap};
 use std::ptr;
 use std::sync::Arc;
 
@@ -20,6 +21,8 @@ pub struct Draft {
     mistake: Option<(ErrorKind, usize)>,
     /// The valid checkpoints, oldest first.
     checkpoints: Vec<Stamp>,
+    /// The symbols that have each name, or had it before a renaming or a rollback.
+    named: HashMap<String, BTreeSet<SymbolId>>,
 }
 
 /// A point that a [`Builder`](super::Builder) can roll back to.
@@ -48,7 +51,17 @@ impl Draft {
     }
 
     pub fn resume(definition: Definition, stamp: Stamp) -> Self {
-        Self { definition, stamp, context: 0, mistake: None, checkpoints: Vec::new() }
+        let (checkpoints, named) = Default::default();
+        let mut draft = Self { definition, stamp, context: 0, mistake: None, checkpoints, named };
+        (0..draft.unit().symbols.len()).for_each(|symbol| draft.index(symbol));
+        draft
+    }
+
+    fn index(&mut self, symbol: SymbolId) {
+        let name = &self.definition.unit.symbols[symbol].name;
+        if !name.is_empty() {
+            self.named.entry(name.clone()).or_default().insert(symbol);
+        }
     }
 
     pub fn unit(&self) -> &Unit {
@@ -59,12 +72,15 @@ impl Draft {
         let Definition { unit, symbols, .. } = &mut self.definition;
         unit.symbols.push(Symbol { name, type_name: Some(ty.name().into()) });
         symbols.push(Declared { stamp, ty: Some(ty), role });
-        Handle { stamp, symbol: symbols.len() - 1 }
+        let symbol = symbols.len() - 1;
+        self.index(symbol);
+        Handle { stamp, symbol }
     }
 
     pub fn find(&self, name: &str, type_name: &str) -> Option<Handle> {
         let is_meant = |it: &Symbol| it.name == name && it.type_name.as_deref() == Some(type_name);
-        let symbol = self.unit().symbols.iter().rposition(is_meant)?;
+        let mut candidates = self.named.get(name)?.iter().copied();
+        let symbol = candidates.rfind(|id| self.unit().symbols.get(*id).is_some_and(is_meant))?;
         Some(Handle { stamp: self.definition.symbols[symbol].stamp, symbol })
     }
 
@@ -72,6 +88,7 @@ impl Draft {
         // A symbol that is not valid is reported where it is used.
         if let Ok(symbol) = self.check(handle) {
             self.definition.unit.symbols[symbol].name = name;
+            self.index(symbol);
         }
     }
 

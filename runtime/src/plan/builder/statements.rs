@@ -79,7 +79,9 @@ impl Builder {
     /// Gives `target` a new value from here on. It costs nothing when the plan runs.
     #[track_caller]
     pub fn assign<T, V>(&self, target: Sym<T, V>, value: impl Argument<Value = T>) {
-        self.record(Kind::Ast, "=".into(), None, &[target.handle()], |it| vec![value.record(it)]);
+        self.record(Kind::Ast, "=".into(), None, &[target.handle()], |it| {
+            Arguments::record(value, it)
+        });
     }
 
     /// A symbol for a constant of any type.

@@ -124,7 +124,7 @@ where
 
     fn record(self, recorder: &mut Recorder<'_>) -> Operand {
         recorder.held.push(Held::List(Operation::list::<A::Value>));
-        Operand::List(self.into_iter().map(|item| item.record(recorder)).collect())
+        Operand::List(self.into_iter().map(|item| Argument::record(item, recorder)).collect())
     }
 }
 
@@ -146,7 +146,7 @@ macro_rules! constants {
 for_scalars!(constants);
 constants!(&str => String);
 
-/// The inputs of a statement: one symbol, or a tuple of up to eight [`Argument`]s.
+/// The inputs of a statement: one [`Argument`], or a tuple of up to eight.
 pub trait Arguments {
     /// The tuple of their types.
     type Values: Values;
@@ -170,12 +170,12 @@ pub trait Results: Symbols + Copy {
     fn declare(builder: &Builder) -> Self;
 }
 
-impl<T: 'static, V: Visibility<T>> Arguments for Sym<T, V> {
-    type Values = (T,);
-    const SHOWS: &[Show] = &[V::SHOW];
+impl<A: Argument> Arguments for A {
+    type Values = (A::Value,);
+    const SHOWS: &[Show] = &[A::SHOW];
 
     fn record(self, recorder: &mut Recorder<'_>) -> Vec<Operand> {
-        vec![recorder.symbol(self.0)]
+        vec![Argument::record(self, recorder)]
     }
 }
 
@@ -204,7 +204,7 @@ macro_rules! tuples {
             const SHOWS: &[Show] = &[$($T::SHOW),*];
 
             fn record(self, _recorder: &mut Recorder<'_>) -> Vec<Operand> {
-                vec![$(self.$at.record(_recorder)),*]
+                vec![$(Argument::record(self.$at, _recorder)),*]
             }
         }
 

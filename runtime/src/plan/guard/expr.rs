@@ -131,6 +131,14 @@ impl<T: 'static, V> Expr<Vec<T>, V> {
     }
 }
 
+impl<T: 'static, V, const N: usize> Expr<[T; N], V> {
+    /// The element at `index`. Past the end, the guard is false.
+    #[track_caller]
+    pub fn at(&self, index: usize) -> Expr<T> {
+        self.entry(index, |items, index| items.get(*index))
+    }
+}
+
 impl<K, T: 'static, S: BuildHasher + 'static, V> Expr<HashMap<K, T, S>, V>
 where
     K: Debug + Clone + Eq + Hash + Send + Sync + 'static,

@@ -39,17 +39,23 @@ impl fmt::Debug for Input<'_> {
     }
 }
 
-impl Inputs for &[Input<'_>] {
-    #[inline]
-    fn count(&self) -> usize {
-        self.len()
-    }
+macro_rules! lists {
+    ($([$($generics:tt)*] $List:ty),*) => {$(
+        impl<$($generics)*> Inputs for &$List {
+            #[inline]
+            fn count(&self) -> usize {
+                self.len()
+            }
 
-    #[inline]
-    fn input(&self, index: usize) -> Input<'_> {
-        self[index]
-    }
+            #[inline]
+            fn input(&self, index: usize) -> Input<'_> {
+                self[index]
+            }
+        }
+    )*};
 }
+
+lists!([] [Input<'_>], [] Vec<Input<'_>>, [const N: usize] [Input<'_>; N]);
 
 macro_rules! inputs {
     ($($T:ident $at:tt),*) => {
