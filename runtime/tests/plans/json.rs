@@ -3,11 +3,11 @@ use std::sync::Arc;
 use diagnose::ir::{JsonError, Unit};
 use diagnose::plan::{Builder, Error, ErrorKind, Plan};
 
-use crate::{Random, add};
+use crate::add;
 
-const VERSION_1: &str = include_str!("unit-v1.json");
+pub const VERSION_1: &str = include_str!("unit-v1.json");
 
-fn load(json: &str) -> Result<Plan, Error> {
+pub fn load(json: &str) -> Result<Plan, Error> {
     let builder = Builder::new("host");
     builder.bind("fee", Arc::new(2.0));
     builder.define("total", |prices: &Vec<f64>| prices.iter().sum::<f64>());
@@ -82,24 +82,43 @@ fn other_versions_bad_indices_and_deep_nesting_are_refused() {
 }
 
 #[test]
-fn damaged_json_never_panics() {
-    let (mut random, mut survivors) = (Random(1), 0);
-    let digits = Vec::from_iter(VERSION_1.match_indices(char::is_numeric).map(|(at, _)| at));
-    for round in 0..3_000 {
-        let mut bytes = VERSION_1.as_bytes().to_vec();
-        for _ in 0..=random.below(3) {
-            let at = random.below(bytes.len());
-            match round % 4 {
-                0 => bytes[at] = random.below(256) as u8,
-                1 => drop(bytes.drain(at..(at + 20).min(bytes.len()))),
-                _ => bytes[digits[random.below(digits.len())]] = b'0' + random.below(5) as u8,
-            }
-        }
-        if let Ok(unit) = Unit::from_json(&bytes) {
-            assert!(unit.to_string().starts_with("unit ") && unit.to_dot().ends_with("}\n"));
-            let run = load(&unit.to_json()).and_then(|plan| plan.run::<String>((&1.0,)));
-            survivors += usize::from(run.is_ok());
-        }
+fn an_error_says_where_it_is() {
+    for (from, to, message) in [
+        (r#""line": 3,"#, r#""line": 3.5,"#, "in `statements[0].origin`: "),
+        (
+            r#""text": "0.5""#,
+            r#""text": 0.5"#,
+            "in `statements[0].inputs[0].list[2].constant.text`: ",
+        ),
+        (r#""kind": "method""#, r#""kind": "Method""#, "in `statements[1].kind`: unknown variant"),
+        (r#""callee": "label","#, "", "in `statements[1]`: missing field `callee`"),
+        (r#""params": [1]"#, r#""params": [-1]"#, "in `params[0]`: "),
+        (r#""params": [1],"#, "", "IR: missing field `params`"),
+        ("diagnose-ir", "sarif", "its `format` is not `diagnose-ir`"),
+    ] {
+        let error = Unit::from_json(VERSION_1.replace(from, to)).unwrap_err().to_string();
+        assert!(error.contains(message), "{error}");
     }
-    assert!(survivors > 100, "{survivors}");
+}
+
+#[test]
+fn other_writers_escapes_and_unknown_fields_are_read() {
+    let name =
+        r#""name": "\u00e9\ud83e\udd80\/\b\\", "weights": [-1.5e-3, 1E400, {"a": null}, true]"#;
+    let unit = Unit::from_json(VERSION_1.replace(r#""name": "price""#, name)).unwrap();
+    assert_eq!(unit.name(), "é🦀/\u{8}\\");
+
+    let text = String::from_iter((0..=0x2100).chain([0xffff, 0x10ffff]).filter_map(char::from_u32));
+    let written = Builder::new(&text).finalize(()).unwrap().unit().to_json();
+    assert_eq!(written.parse::<serde_json::Value>().unwrap()["name"], text);
+    assert_eq!(Unit::from_json(written).unwrap().name(), text);
+}
+
+#[test]
+fn a_small_file_cannot_fill_the_memory() {
+    let long_path = VERSION_1.replace("prices.rules", &"a".repeat(40_000));
+    let contexts = r#"{"kind": "block", "parent": 0, "origin": {"line": 1}},"#.repeat(15_000);
+    let json = long_path.replace(r#"{"kind": {"scope""#, &(contexts + r#"{"kind": {"scope""#));
+    assert_eq!(Unit::from_json(json), Err(JsonError::TooLarge));
+    assert_eq!(Unit::from_json("{".repeat(10_000_001)), Err(JsonError::TooLarge));
 }

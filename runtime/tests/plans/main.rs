@@ -4,6 +4,7 @@ mod allocations;
 mod building;
 mod caching;
 mod failures;
+mod fuzz;
 mod guards;
 mod json;
 mod lowering;

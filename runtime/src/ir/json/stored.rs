@@ -1,132 +1,19 @@
-//! Units as JSON. `docs/ir.md` describes the format.
+//! The types of the format.
 
 use std::borrow::Cow;
-use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{
+use super::{FORMAT, VERSION};
+use crate::ir::{
     Constant, Context, ContextKind, Kind, Operand, Slice, Source, Statement, Symbol, Unit,
-    printable,
 };
 use crate::location::{Location, Seal};
 
-const FORMAT: &str = "diagnose-ir";
-const VERSION: u32 = 1;
-const MAX_BYTES: usize = 256 << 20;
-
-/// Why a text is not a unit.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum JsonError {
-    /// It is over 256 MiB.
-    TooLarge,
-    /// A later release wrote it, in this version of the format.
-    Version(u32),
-    /// It is not UTF-8 or not JSON, nests too deep, or lacks a field.
-    Malformed(String),
-    /// It refers to something that it does not hold. The text names the statement or context.
-    Invalid(String),
-}
-
-impl Unit {
-    /// The unit in the latest version of its format. Snippets are left out.
-    pub fn to_json(&self) -> String {
-        self.json_with(None)
-    }
-
-    /// The whole unit, with `slice` in a field that [`from_json`](Self::from_json) ignores.
-    pub fn slice_to_json(&self, slice: &Slice) -> String {
-        self.json_with(Some(slice))
-    }
-
-    fn json_with(&self, slice: Option<&Slice>) -> String {
-        let file = &*self.origin.file;
-        let stored = StoredUnit {
-            format: FORMAT.into(),
-            version: VERSION,
-            name: (&self.name).into(),
-            origin: Place::store(&self.origin, ""),
-            symbols: self.symbols.iter().map(StoredSymbol::store).collect(),
-            inputs: self.inputs.clone(),
-            params: self.params.clone(),
-            outputs: self.outputs.clone(),
-            contexts: self.contexts.iter().map(|it| StoredContext::store(it, file)).collect(),
-            statements: self.statements.iter().map(|it| StoredStatement::store(it, file)).collect(),
-            slice: slice.map(StoredSlice::store),
-        };
-        serde_json_wasm::to_string(&stored).expect("it has no map, and nothing that can fail")
-    }
-
-    /// Reads what any release's [`to_json`](Self::to_json) wrote.
-    pub fn from_json(json: impl AsRef<[u8]>) -> Result<Self, JsonError> {
-        read(json.as_ref())
-    }
-}
-
-fn read(json: &[u8]) -> Result<Unit, JsonError> {
-    #[derive(Deserialize)]
-    struct Header {
-        format: String,
-        version: u32,
-    }
-
-    if json.len() > MAX_BYTES {
-        return Err(JsonError::TooLarge);
-    }
-    let malformed = |error: serde_json_wasm::de::Error| JsonError::Malformed(error.to_string());
-    let json = str::from_utf8(json)
-        .map_err(|error| JsonError::Malformed(format!("it is not UTF-8 text: {error}")))?
-        .trim_start_matches('\u{feff}');
-    match serde_json_wasm::from_str(json).map_err(malformed)? {
-        Header { format, .. } if format != FORMAT => {
-            return Err(JsonError::Malformed(format!("its `format` is not `{FORMAT}`")));
-        }
-        Header { version: VERSION, .. } => {}
-        Header { version, .. } => return Err(JsonError::Version(version)),
-    }
-    let stored: StoredUnit<'_> = serde_json_wasm::from_str(json).map_err(malformed)?;
-    let origin = stored.origin.load("");
-    // Each origin gets a copy of it.
-    if origin.file.len() > 4096 {
-        return Err(JsonError::Invalid("the unit's file has a path of over 4096 bytes".into()));
-    }
-    let unit = Unit {
-        name: stored.name.into_owned(),
-        symbols: stored.symbols.into_iter().map(StoredSymbol::load).collect(),
-        inputs: stored.inputs,
-        params: stored.params,
-        outputs: stored.outputs,
-        contexts: stored.contexts.into_iter().map(|it| it.load(&origin.file)).collect(),
-        statements: stored.statements.into_iter().map(|it| it.load(&origin.file)).collect(),
-        origin,
-    };
-    unit.validate().map_err(JsonError::Invalid)?;
-    Ok(unit)
-}
-
-impl fmt::Display for JsonError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("cannot read the IR: ")?;
-        match self {
-            Self::TooLarge => write!(f, "it is over {} MiB", MAX_BYTES >> 20),
-            Self::Version(found) => {
-                write!(
-                    f,
-                    "it is version {found}, and this release reads {VERSION}; update diagnose"
-                )
-            }
-            Self::Malformed(reason) | Self::Invalid(reason) => printable(reason).fmt(f),
-        }
-    }
-}
-
-impl std::error::Error for JsonError {}
-
 #[derive(Serialize, Deserialize)]
-struct StoredUnit<'a> {
-    format: Cow<'a, str>,
-    version: u32,
+pub struct StoredUnit<'a> {
+    pub format: Cow<'a, str>,
+    pub version: u32,
     name: Cow<'a, str>,
     origin: Place<'a>,
     symbols: Vec<StoredSymbol<'a>>,
@@ -137,6 +24,43 @@ struct StoredUnit<'a> {
     statements: Vec<StoredStatement<'a>>,
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     slice: Option<StoredSlice<'a>>,
+}
+
+impl<'a> StoredUnit<'a> {
+    pub fn store(unit: &'a Unit, slice: Option<&'a Slice>) -> Self {
+        let file = &*unit.origin.file;
+        Self {
+            format: FORMAT.into(),
+            version: VERSION,
+            name: (&unit.name).into(),
+            origin: Place::store(&unit.origin, ""),
+            symbols: unit.symbols.iter().map(StoredSymbol::store).collect(),
+            inputs: unit.inputs.clone(),
+            params: unit.params.clone(),
+            outputs: unit.outputs.clone(),
+            contexts: unit.contexts.iter().map(|it| StoredContext::store(it, file)).collect(),
+            statements: unit.statements.iter().map(|it| StoredStatement::store(it, file)).collect(),
+            slice: slice.map(StoredSlice::store),
+        }
+    }
+
+    pub fn file(&self) -> &str {
+        self.origin.file.as_deref().unwrap_or_default()
+    }
+
+    pub fn load(self) -> Unit {
+        let origin = self.origin.load("");
+        Unit {
+            name: self.name.into_owned(),
+            symbols: self.symbols.into_iter().map(StoredSymbol::load).collect(),
+            inputs: self.inputs,
+            params: self.params,
+            outputs: self.outputs,
+            contexts: self.contexts.into_iter().map(|it| it.load(&origin.file)).collect(),
+            statements: self.statements.into_iter().map(|it| it.load(&origin.file)).collect(),
+            origin,
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
