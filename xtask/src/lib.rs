@@ -12,6 +12,7 @@
 
 mod all;
 mod compiler_origins;
+mod html;
 mod inventory;
 mod ir;
 mod list;

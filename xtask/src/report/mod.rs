@@ -29,6 +29,9 @@ pub struct Options {
     /// Where to write SARIF [default: target/diagnose/report.sarif]
     #[arg(long, value_name = "FILE")]
     pub sarif: Option<PathBuf>,
+    /// Where to write the page [default: target/diagnose/report.html]
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
     /// Where to write a summary for a job page [default: target/diagnose/report.md]
     #[arg(long, value_name = "FILE")]
     pub markdown: Option<PathBuf>,

@@ -45,7 +45,8 @@ pub fn write(run: &mut Run, checkout: &Checkout, options: &Options) -> Result<()
     let path = |given: &Option<PathBuf>, name| given.clone().unwrap_or(checkout.output.join(name));
     let sarif = write_sarif(run, path(&options.sarif, "report.sarif"), options);
     let markdown = write_text(path(&options.markdown, "report.md"), &markdown::summary(run));
-    sarif.and(markdown)
+    let html = write_text(path(&options.html, "report.html"), &crate::html::page(run));
+    sarif.and(markdown).and(html)
 }
 
 /// Adds what it had to cut to the run's warnings.
