@@ -55,11 +55,12 @@ impl<'a> Places<'a> {
         let around = |(snippet, last): &(&Snippet, u32)| {
             (1..=at.line).contains(&snippet.line) && at.last_line().max(at.line) <= *last
         };
+        let is_part_of_lines = at.column > Some(1) || end(at).is_some();
         let snippets = [function, at.snippet.as_ref()].into_iter().flatten();
         match snippets.filter(fits).map(with_end).find(around) {
             // A context must be larger than its region.
             Some((snippet, last))
-                if at.column.is_some() || (snippet.line, last) != (at.line, at.last_line()) =>
+                if is_part_of_lines || (snippet.line, last) != (at.line, at.last_line()) =>
             {
                 out.close(r#"},"contextRegion":{"#).number(r#""startLine":"#, snippet.line);
                 out.number(r#""endLine":"#, last).string(r#""snippet":{"text":"#, &snippet.text);
@@ -73,13 +74,11 @@ impl<'a> Places<'a> {
     }
 
     fn open(&mut self, out: &mut Json, location: &'a Location) {
-        let line = location.line.max(1);
-        out.number(&self.file(&location.file).opening, line);
-        let column = location.column.filter(|column| *column > 0);
-        if let Some(column) = column {
+        out.number(&self.file(&location.file).opening, location.line.max(1));
+        if let Some(column) = location.column.filter(|column| *column > 0) {
             out.number(r#""startColumn":"#, column);
         }
-        if let Some(end) = location.end.filter(|end| *end >= (line, column.unwrap_or(1))) {
+        if let Some(end) = end(location) {
             out.number(r#""endLine":"#, end.0).number(r#""endColumn":"#, end.1.max(1));
         }
     }
@@ -97,6 +96,11 @@ impl<'a> Places<'a> {
         }
         &self.files[self.latest]
     }
+}
+
+/// Consumers refuse a region that ends before it starts.
+fn end(at: &Location) -> Option<(u32, u32)> {
+    at.end.filter(|end| *end >= (at.line.max(1), at.column.unwrap_or(1)))
 }
 
 fn last_line(snippet: &Snippet) -> u32 {

@@ -131,6 +131,11 @@ fn any_part_of_a_finding_may_be_empty() {
     });
     let run = run(&log(), &Vec::from_iter(findings));
     assert_eq!(run["results"].as_array().unwrap().len(), 300);
+    for result in run["results"].as_array().unwrap() {
+        let place = &result["locations"][0]["physicalLocation"];
+        let whole_line = place["region"] == json!({"startLine": 3, "startColumn": 1});
+        assert!(!whole_line || place["contextRegion"]["startLine"] != 3, "{place}");
+    }
 }
 
 #[test]
