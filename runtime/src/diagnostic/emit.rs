@@ -4,10 +4,14 @@ use std::fmt::Display;
 use std::{panic, thread};
 
 use super::submit::is_heard;
-use super::{Diagnostic, Graph, Level, Note, Rule, Step, Verbosity, submit};
+use super::{Diagnostic, Graph, Level, Note, Rule, Step, Verbosity, emitter, submit};
+use crate::failure;
 use crate::frame::Stack;
 use crate::location::Location;
 use crate::table::content_hash;
+
+/// Begins an anchor that was made from a key, and not from a place.
+const KEYED: &str = "key ";
 
 /// A finding in the making. While nobody would receive it, it is empty and formats nothing.
 ///
@@ -31,16 +35,25 @@ impl Rule {
     /// Begins a finding of this rule with any message, located at the caller.
     #[track_caller]
     pub fn finding(&self, message: impl Display) -> Draft {
-        let location = panic::Location::caller();
-        let begin = || Diagnostic::new(self.clone(), message.to_string(), location.into());
-        Draft(is_heard().then(|| Box::new(begin())))
+        let place = panic::Location::caller();
+        Draft(is_heard().then(|| {
+            let emitter = emitter::describe(place);
+            let suppression = emitter.suppression();
+            let finding = Diagnostic::new(self.clone(), message.to_string(), emitter.location);
+            Box::new(Diagnostic { anchor: emitter.anchor, suppression, ..finding })
+        }))
     }
 }
 
 impl Draft {
     /// Locates it in any file, such as at a row of a data file.
     pub fn at(self, location: Location) -> Self {
-        self.with(|finding| finding.location = location)
+        self.with(|finding| {
+            finding.location = location;
+            if !finding.anchor.starts_with(KEYED) {
+                finding.anchor.clear();
+            }
+        })
     }
 
     /// Gives it another level than its rule's.
@@ -51,7 +64,9 @@ impl Draft {
     /// Names what it is about, such as an order's number. Findings of one rule with one key are
     /// counted as one result, and a baseline knows them wherever they move. Only a hash is kept.
     pub fn key(self, key: impl Display) -> Self {
-        self.with(|finding| finding.anchor = format!("{:016x}", content_hash(&key.to_string())))
+        self.with(|finding| {
+            finding.anchor = format!("{KEYED}{:016x}", content_hash(&key.to_string()))
+        })
     }
 
     /// Adds the next step of the flow that leads to it.
@@ -115,6 +130,8 @@ impl Diagnostic {
             self.anchor = format!("{:016x}", content_hash(&self.location.to_string()));
         }
         self.thread = self.thread.or_else(|| thread::current().name().map(str::to_owned));
+        // A panic that was caught earlier is reported first.
+        failure::settle();
         submit(self);
     }
 }

@@ -96,7 +96,7 @@ fn file(diagnostic: &mut Diagnostic, functions: &[&'static Function]) {
 }
 
 /// Names a place by what is written there, and by how many places before it read the same.
-fn anchor(source: &Source, sources: &mut Sources) -> String {
+pub(super) fn anchor(source: &Source, sources: &mut Sources) -> String {
     match source {
         Source::Point(function, at, lines) => {
             let table = function.table();

@@ -2,6 +2,7 @@
 
 mod collector;
 mod emit;
+mod emitter;
 pub(crate) mod failures;
 mod findings;
 mod model;

@@ -1,6 +1,6 @@
 //! Declaring rules, and emitting their findings.
 
-use diagnose::{Edge, Graph, Level, Location, Node, Rule, collect};
+use diagnose::{Edge, Graph, Level, Location, Node, Rule, Stack, collect, diagnose};
 
 diagnose::rule! {
     /// An order asks for
@@ -101,4 +101,35 @@ fn a_failed_assertion_lists_what_did_fire() {
 #[should_panic(expected = "rule `IMP/002` fired at ")]
 fn an_unwanted_finding_is_named() {
     collect(|| EMPTY_FILE.finding().emit()).assert_not_fired(EMPTY_FILE);
+}
+
+#[diagnose(report, rule = NEGATIVE_QUANTITY)]
+fn filed() -> Result<(), &'static str> {
+    Err("refused")
+}
+
+#[diagnose(report, rule = NEGATIVE_QUANTITY, level = note)]
+fn filed_lower() -> Result<(), &'static str> {
+    Err("refused")
+}
+
+#[test]
+fn a_function_files_its_failures_under_a_rule() {
+    let findings = collect(|| (filed(), filed_lower()));
+    let filed: Vec<_> = findings.iter().map(|finding| (&finding.rule, finding.level)).collect();
+    assert_eq!(filed, [(&*NEGATIVE_QUANTITY, Level::Warning), (&*NEGATIVE_QUANTITY, Level::Note)]);
+}
+
+#[diagnose(suppress = "known")]
+fn excused(_row: u32) {
+    EMPTY_FILE.finding().stack(Stack::capture(0, None)).emit();
+}
+
+#[test]
+fn a_finding_in_an_annotated_function_has_its_snippet_and_suppression() {
+    let finding = &collect(|| excused(7))[0];
+    assert_eq!(finding.suppression.as_deref(), Some("known"));
+    assert!(finding.location.snippet.as_ref().unwrap().text.contains("EMPTY_FILE.finding()"));
+    assert_eq!(finding.stack.frames[0].to_string(), "rules::excused(_row: 7)");
+    assert!(finding.anchor.contains("excused"), "{}", finding.anchor);
 }

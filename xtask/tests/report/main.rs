@@ -5,5 +5,6 @@ mod bad_input;
 mod generated;
 mod ir;
 mod merging;
+mod own;
 mod projects;
 mod sandbox;

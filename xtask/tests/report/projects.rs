@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{LazyLock, Mutex};
+use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
@@ -71,33 +71,18 @@ static WORKSPACE: LazyLock<PathBuf> = LazyLock::new(|| {
         ("plain/Cargo.toml", package("plain")),
         ("plain/src/main.rs", r#"fn main() { std::fs::write("main-ran", "").unwrap() }"#.into()),
     ];
-    let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("till/back end");
-    for (name, text) in files {
-        let path = root.join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        if fs::read_to_string(&path).ok().as_ref() != Some(&text) {
-            fs::write(path, text).unwrap();
-        }
-    }
-    fs::copy(source.join("Cargo.lock"), root.join("Cargo.lock")).unwrap();
-    root
+    sandbox::project("till/back end", files)
 });
-
-fn target() -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("projects")
-}
 
 /// Runs `diagnose ARGUMENTS` in the workspace. `SARIF` stands for a file of this run's own.
 pub fn tool(arguments: &str) -> Ran {
-    // Cargo would replace a binary while another run is using it.
-    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-    let _turn = ONE_AT_A_TIME.lock();
+    let _turn = sandbox::turn();
     let sandbox = Sandbox::new();
     let sarif = sandbox.path("report.sarif");
     let arguments =
         arguments.split(' ').map(|it| if it == "SARIF" { &*sarif } else { it.as_ref() });
     let mut command = sandbox::tool(&WORKSPACE);
-    sandbox::run(command.args(arguments).env("CARGO_TARGET_DIR", target()), &sarif)
+    sandbox::run(command.args(arguments).env("CARGO_TARGET_DIR", sandbox::target()), &sarif)
 }
 
 /// Each result as `level function tests`, sorted.

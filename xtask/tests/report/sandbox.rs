@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Mutex;
 
 use diagnose::record::Writer;
 use diagnose::{Diagnostic, Level, Location, Rule};
@@ -55,6 +56,32 @@ impl Sandbox {
             &self.path("target/diagnose/report.sarif"),
         )
     }
+}
+
+/// Writes a cargo project that is kept between runs, and touches only the files that changed.
+pub fn project<const N: usize>(folder: &str, files: [(&str, String); N]) -> PathBuf {
+    let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join(folder);
+    for (name, text) in files {
+        let path = root.join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        if fs::read_to_string(&path).ok().as_ref() != Some(&text) {
+            fs::write(path, text).unwrap();
+        }
+    }
+    let lock = Path::new(env!("CARGO_MANIFEST_DIR")).join("../Cargo.lock");
+    fs::copy(lock, root.join("Cargo.lock")).unwrap();
+    root
+}
+
+/// The target folder that all such projects share.
+pub fn target() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("projects")
+}
+
+/// Runs that share the target folder take turns, or one would replace the files of another.
+pub fn turn() -> impl Sized {
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    ONE_AT_A_TIME.lock()
 }
 
 /// The binary, free of the settings of whatever runs these tests.

@@ -1,0 +1,84 @@
+//! A program with secrets and with rules of its own, through the real tool.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use walkdir::{DirEntry, WalkDir};
+
+use crate::sandbox::{self, Ran};
+
+static PROJECT: LazyLock<PathBuf> = LazyLock::new(|| {
+    let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join("runtime");
+    let manifest = format!(
+        "[package]\nname = 'importer'\nedition = '2024'\n[dependencies]\n\
+         diagnose.path = {runtime:?}\n[workspace]\n[profile.dev]\ndebug = false"
+    );
+    let files = [
+        ("Cargo.toml", manifest),
+        ("src/lib.rs", "diagnose::rule!(pub BAD_ROW {});".into()),
+        ("src/bin/planted.rs", include_str!("own/planted.rs").into()),
+        ("src/bin/misuse.rs", include_str!("own/misuse.rs").into()),
+        ("src/bin/clash.rs", include_str!("own/clash.rs").into()),
+    ];
+    sandbox::project("importer", files)
+});
+
+/// Runs `diagnose report -- ARGUMENTS`, and reads each file that it leaves, other than the build.
+fn report(arguments: &str) -> (Ran, Vec<(String, String)>) {
+    let (_turn, folder) = (sandbox::turn(), sandbox::target().join("diagnose"));
+    let mut command = sandbox::tool(&PROJECT);
+    command.args(["report", "--"]).args(arguments.split(' '));
+    command.env("CARGO_TARGET_DIR", sandbox::target());
+    let ran = sandbox::run(&mut command, &folder.join("report.sarif"));
+    let files = WalkDir::new(folder).into_iter().filter_entry(|it| it.file_name() != "build");
+    let read = |file: DirEntry| {
+        let text = String::from_utf8_lossy(&fs::read(file.path()).ok()?).into_owned();
+        Some((file.file_name().to_string_lossy().into_owned(), text))
+    };
+    (ran, files.map(Result::unwrap).filter_map(read).collect())
+}
+
+#[test]
+fn no_planted_secret_reaches_any_output_or_stored_file() {
+    let (ran, mut outputs) = report("run --quiet --bin planted");
+    assert_eq!(ran.code, Some(0));
+    assert_eq!(ran.sarif["results"].as_array().unwrap().len(), 38);
+    outputs.push(("the terminal".into(), ran.stdout + &ran.stderr));
+    for whole in ["report.sarif", ".jsonl", "the terminal"] {
+        let (name, text) = outputs.iter().find(|(name, _)| name.ends_with(whole)).unwrap();
+        for kept in ["visible-user", "visible-author", "visible-host", "visible-literal"] {
+            assert!(text.contains(kept), "{name} lacks {kept}");
+        }
+    }
+    for (name, text) in outputs {
+        let leads: Vec<_> = (text.match_indices("QZ"))
+            .map(|(at, _)| &text[text.floor_char_boundary(at.saturating_sub(99))..at])
+            .collect();
+        assert!(leads.is_empty(), "{name} shows secrets after {leads:#?}");
+    }
+}
+
+#[test]
+fn a_wrong_declaration_does_not_compile() {
+    let (ran, _) = report("build --bin misuse");
+    for text in [
+        "cannot find value `file`",
+        "named argument never used",
+        "a rule with parameters needs a `message`",
+        "expected `none`, `note`, `warning` or `error`",
+        "an id is made of",
+        "`rule_with_the_id_same_id` is defined multiple times",
+        "rule!(FIRST {",
+        "rule!(SAME_ID {",
+    ] {
+        ran.said(101, text);
+    }
+}
+
+#[test]
+fn an_id_that_two_crates_use_is_an_error_that_names_both() {
+    let (ran, _) = report("run --quiet --bin clash");
+    let both = "`clash::AGAIN` (src/bin/clash.rs:5) and `importer::BAD_ROW` (src/lib.rs:1)";
+    assert!(ran.stdout.contains(both));
+}
