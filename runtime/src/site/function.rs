@@ -112,6 +112,11 @@ impl Function {
         self.path().strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with("::"))
     }
 
+    /// The name after `fn`, which is read without decoding the rest of the table.
+    pub(crate) fn own_name(&self) -> String {
+        table::decode(self.table)
+    }
+
     pub(crate) fn table(&self) -> &Table {
         &self.details().table
     }

@@ -9,5 +9,5 @@ mod unit;
 pub(crate) use function::Role;
 pub use function::{Function, Parameter};
 pub use lookup::UnknownFunction;
-pub(crate) use registry::unordered;
 pub use registry::{backend, function, functions};
+pub(crate) use registry::{unordered, with_own_name};

@@ -1,5 +1,6 @@
 //! Where the descriptors are kept, and how they are found.
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::Function;
@@ -26,6 +27,16 @@ pub fn function(name: &str) -> Option<&'static Function> {
         found.retain(|each| is_exact(each));
     }
     found.pop().filter(|_| found.is_empty())
+}
+
+/// The functions that have `name` after their `fn`.
+pub(crate) fn with_own_name(name: &str) -> &'static [&'static Function] {
+    static BY_NAME: LazyLock<HashMap<String, Vec<&'static Function>>> = LazyLock::new(|| {
+        let mut by_name = HashMap::<_, Vec<_>>::new();
+        unordered().for_each(|each| by_name.entry(each.own_name()).or_default().push(each));
+        by_name
+    });
+    BY_NAME.get(name).map_or(&[], Vec::as_slice)
 }
 
 pub(crate) use backend::unordered;

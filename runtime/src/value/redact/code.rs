@@ -4,6 +4,7 @@ use super::extent::{byte, is_word, skip, string};
 use super::harmless::{is_lexeme, looks_random};
 use super::names::Secrecy;
 use super::{Redaction, Span, scan};
+use crate::site;
 
 /// The literals of some code, by their content.
 #[derive(Default)]
@@ -43,6 +44,8 @@ struct Lead {
     is_comparison: bool,
     /// Each open bracket, with the name that all its elements belong to.
     groups: Vec<(u8, Option<Secrecy>)>,
+    /// Each open call: its depth in `groups`, and a bit for each secret argument from this one on.
+    calls: Vec<(usize, u64)>,
 }
 
 impl Reader<'_> {
@@ -84,6 +87,11 @@ impl Reader<'_> {
             let end = code[hashes + 1..].find(&close).map_or(code.len(), |at| hashes + 1 + at);
             self.string(hashes + 1..end);
             return end + close.len();
+        }
+        if byte(code, span.end) == b'(' && !code[..span.start].ends_with("fn ") {
+            let is_method = code[..span.start].ends_with('.');
+            let secret = secret_parameters(word, self.redaction) >> u32::from(is_method);
+            lead.calls.extend((secret != 0).then_some((lead.groups.len() + 1, secret)));
         }
         if byte(word, 0).is_ascii_digit() {
             // `[u8; 32]` holds a length, `secret[0]` an index, and a lone hexadecimal number is a flag.
@@ -167,7 +175,21 @@ impl Lead {
             b'+' | b'-' | b'/' | b'%' | b'?' => self.named = None,
             _ => {}
         }
+        self.calls.pop_if(|(depth, _)| *depth > self.groups.len());
+        if let (b'(' | b',', Some((depth, secret))) = (sign, self.calls.last_mut())
+            && *depth == self.groups.len()
+        {
+            *secret >>= u32::from(sign == b',');
+            self.named = self.named.max((*secret & 1 == 1).then_some(Secrecy::Certain));
+        }
     }
+}
+
+/// A bit for each position at which an annotated function of this name takes a secret.
+fn secret_parameters(name: &str, redaction: &Redaction) -> u64 {
+    let all = site::with_own_name(name).iter().flat_map(|it| it.parameters().zip(0..u64::BITS));
+    let secret = all.filter(|(it, _)| redaction.secrecy_within(it.name) == Some(Secrecy::Certain));
+    secret.fold(0, |bits, (_, position)| bits | 1 << position)
 }
 
 /// Whether `word` can stand between a name and its value: `password: Some(String::from("x"))`.

@@ -219,7 +219,11 @@ impl Scan<'_> {
 
     fn after_colon(&self, name: &Span, start: usize, secrecy: Secrecy) -> Option<Span> {
         let text = self.text;
-        if is_prose(text, start, secrecy) || text[start..].starts_with("&str") {
+        let lead = text[..name.start].trim_end_matches(' ');
+        let starts_line = lead.ends_with('\n') || lead.ends_with("\\n");
+        // In a file of settings, a passphrase may read like a sentence.
+        let is_setting = starts_line && secrecy == Secrecy::Certain;
+        if !is_setting && is_prose(text, start, secrecy) || text[start..].starts_with("&str") {
             return None;
         }
         let first = &text[start..skip(text, start, is_word)];
@@ -228,9 +232,7 @@ impl Scan<'_> {
         let is_header = (key.get().ends_with(b"cookie") || key.get().ends_with(b"authorization"))
             && !first.is_empty()
             && !matches!(first, "Some" | "None" | "true" | "false");
-        let lead = text[..name.start].trim_end_matches(' ');
-        let is_field =
-            lead.is_empty() || lead.ends_with(['{', ',', '(', '\n']) || lead.ends_with("\\n");
+        let is_field = lead.is_empty() || lead.ends_with(['{', ',', '(']) || starts_line;
         let until = match () {
             () if is_header && !lead.ends_with(['{', ',']) => Until::LineEnd,
             () if after_quote(text, start).is_some() => Until::Space,

@@ -161,6 +161,7 @@ fn in_assertion() {
 #[diagnose(report)]
 fn in_source() -> Outcome {
     let password = "QZ-literal";
+    inner("visible-literal", "QZ-second").ok();
     by_name("QZ-passed").or_else(|_| refuse(password.len()))
 }
 
