@@ -5,11 +5,12 @@ use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, ExprCall, ExprMethodCall, Ident, Item, Local, Macro, Pat};
 
+use super::discards::Discards;
 use crate::position::Extent;
 use crate::table::{Callee, Fate, Range, Style};
 
 /// Methods that give an `Err` exactly when their receiver is one, and may change the error.
-const ADAPTERS: &[&str] = &[
+pub(super) const ADAPTERS: &[&str] = &[
     "map_err",
     "context",
     "with_context",
@@ -23,7 +24,8 @@ const ADAPTERS: &[&str] = &[
     "into_diagnostic",
 ];
 /// The same, and they leave the error alone.
-const PASSERS: &[&str] = &["map", "inspect", "inspect_err", "copied", "cloned", "in_current_span"];
+pub(super) const PASSERS: &[&str] =
+    &["map", "inspect", "inspect_err", "copied", "cloned", "in_current_span"];
 /// Methods that drop the error unread.
 const DISCARDERS: &[&str] =
     &["ok", "is_ok", "is_err", "is_ok_and", "unwrap_or", "unwrap_or_default", "map_or", "or"];
@@ -31,15 +33,17 @@ const DISCARDERS: &[&str] =
 const HANDLERS: &[&str] = &["unwrap_or_else", "or_else", "map_or_else", "map_err", "inspect_err"];
 
 pub fn callees(block: &Block, extent: &Extent) -> Vec<Callee> {
-    let mut finder = Finder { extent, callees: Vec::new(), deferred: 0 };
+    let discards = &Discards::of(block, extent);
+    let mut finder = Finder { extent, discards, callees: Vec::new(), deferred: 0 };
     finder.visit_block(block);
+    discards.postpone(&mut finder.callees);
     finder.callees
 }
 
 /// The call whose `Err` is the `Err` of `operand`, if `operand` is such a call.
 pub fn returned(operand: &Expr, range: Range) -> Option<Callee> {
     let (call, adapted) = peel(operand);
-    Some(Callee { range, fate: Fate::Returned, adapted, ..describe(call)? })
+    Some(Callee { range, fate: Fate::Returned, adapted, ..describe(call)?.1 })
 }
 
 /// Strips what passes an `Err` on, and tells whether that may have changed the error.
@@ -61,7 +65,7 @@ fn peel(mut expression: &Expr) -> (&Expr, bool) {
     }
 }
 
-fn describe(call: &Expr) -> Option<Callee> {
+fn describe(call: &Expr) -> Option<(&Ident, Callee)> {
     let (name, style, arguments) = match call {
         Expr::MethodCall(call) => (&call.method, Style::Method, call.args.len() + 1),
         Expr::Call(call) if !is_constructor(&call.func) => {
@@ -73,12 +77,13 @@ fn describe(call: &Expr) -> Option<Callee> {
         }
         _ => return None,
     };
-    let name = name.unraw().to_string();
-    Some(Callee { name, style, arguments: arguments as u32, ..Callee::default() })
+    let (text, arguments) = (name.unraw().to_string(), arguments as u32);
+    Some((name, Callee { name: text, style, arguments, ..Callee::default() }))
 }
 
 struct Finder<'a> {
     extent: &'a Extent,
+    discards: &'a Discards<'a>,
     callees: Vec<Callee>,
     deferred: u32,
 }
@@ -87,10 +92,11 @@ impl Finder<'_> {
     /// Notes the call in `operand`, whose fate `whole` decides, and looks inside it.
     fn operand(&mut self, operand: &Expr, whole: &Expr, fate: Fate) {
         let (call, adapted) = peel(operand);
-        let Some(callee) = describe(call) else { return self.visit_expr(operand) };
+        let Some((name, callee)) = describe(call) else { return self.visit_expr(operand) };
         let (fate, range) =
             (if self.deferred > 0 { Fate::Deferred } else { fate }, self.extent.of(whole));
-        self.callees.push(Callee { range, fate, adapted, ..callee });
+        let discard = self.discards.of_call(name);
+        self.callees.push(Callee { range, fate, adapted, discard, ..callee });
         self.inside(operand, call);
     }
 
@@ -116,12 +122,10 @@ impl Finder<'_> {
         for argument in arguments {
             // `module::name` can only be a function. A bare name is nearly always a variable.
             match argument {
-                Expr::Path(path) if path.path.segments.len() > 1 => {
-                    path.path
-                        .segments
-                        .last()
-                        .into_iter()
-                        .for_each(|last| self.mention(&last.ident));
+                Expr::Path(syn::ExprPath { path, .. }) if let Some(last) = path.segments.last() => {
+                    if path.segments.len() > 1 || self.discards.of_call(&last.ident).is_some() {
+                        self.mention(&last.ident);
+                    }
                 }
                 _ => self.visit_expr(argument),
             }
@@ -130,8 +134,9 @@ impl Finder<'_> {
 
     fn mention(&mut self, name: &Ident) {
         if !is_capitalised(name) {
-            let (range, name) = (self.extent.of(name), name.unraw().to_string());
-            self.callees.push(Callee { name, range, style: Style::Mentioned, ..Callee::default() });
+            let (range, discard) = (self.extent.of(name), self.discards.of_call(name));
+            let (name, style) = (name.unraw().to_string(), Style::Mentioned);
+            self.callees.push(Callee { name, range, style, discard, ..Callee::default() });
         }
     }
 
@@ -258,7 +263,7 @@ pub fn variant(pattern: &Pat) -> Option<(bool, &Pat)> {
     }
 }
 
-fn is_ignored(pattern: &Pat) -> bool {
+pub(super) fn is_ignored(pattern: &Pat) -> bool {
     match pattern {
         Pat::Wild(_) | Pat::Rest(_) => true,
         Pat::Type(typed) => is_ignored(&typed.pat),
@@ -298,13 +303,13 @@ pub fn is_constructor(function: &Expr) -> bool {
     ends_in(function, is_capitalised)
 }
 
-fn is_pinning(call: &ExprCall) -> bool {
+pub(super) fn is_pinning(call: &ExprCall) -> bool {
     let Expr::Path(path) = &*call.func else { return false };
     let names = path.path.segments.iter().rev().map(|segment| &segment.ident);
     call.args.len() == 1 && names.take(2).eq(["pin", "Box"].iter())
 }
 
-fn ends_in(function: &Expr, test: impl Fn(&Ident) -> bool) -> bool {
+pub(super) fn ends_in(function: &Expr, test: impl Fn(&Ident) -> bool) -> bool {
     let Expr::Path(path) = ungroup(function) else { return false };
     path.path.segments.last().is_some_and(|last| test(&last.ident))
 }
@@ -317,6 +322,6 @@ pub fn is_capitalised(name: &Ident) -> bool {
     name.to_string().starts_with(char::is_uppercase)
 }
 
-fn is_among(name: &Ident, names: &[&str]) -> bool {
+pub(super) fn is_among(name: &Ident, names: &[&str]) -> bool {
     names.contains(&name.to_string().as_str())
 }

@@ -1,6 +1,7 @@
 //! Answers questions about a function, without changing it.
 
 pub mod callees;
+mod discards;
 pub mod parameters;
 pub mod survey;
 pub mod types;

@@ -48,7 +48,7 @@ pub fn describe(
 ) {
     (table.file, table.line) = (extent.file().to_owned(), extent.first_line());
     table.parameters = parameters.iter().map(|parameter| parameter.described.clone()).collect();
-    table.points.push(Point { range: extent.of(&signature.ident), callee: None });
+    table.points.push(Point { range: extent.of(&signature.ident), ..Point::default() });
 }
 
 /// `shape` is `None` for a function that gets no frame.

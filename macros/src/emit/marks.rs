@@ -3,6 +3,7 @@
 //! A mark holds until the next one. So a nested block is marked only in final position, where
 //! nothing of the statement around it runs afterwards.
 
+use std::collections::HashSet;
 use std::mem;
 
 use proc_macro2::{Literal, Span, TokenStream};
@@ -24,6 +25,8 @@ pub struct Marker<'a> {
     shape: &'a Shape,
     extent: &'a Extent,
     private: &'a TokenStream,
+    /// The names of the calls whose errors are thrown away.
+    discarded: HashSet<&'a str>,
     points: Vec<Point>,
     loops: Vec<Loop>,
     /// The mark of the statement that is being rewritten.
@@ -49,26 +52,29 @@ impl<'a> Marker<'a> {
     /// Gives the points after the first, which is the function itself.
     pub fn rewrite(
         block: &mut Block,
+        calls: &'a [Callee],
         shape: &'a Shape,
         extent: &'a Extent,
         private: &'a TokenStream,
     ) -> Vec<Point> {
         let (points, loops, current) = (Vec::new(), Vec::new(), TokenStream::new());
-        let mut marker = Self { shape, extent, private, points, loops, current };
+        let discarded = calls.iter().filter(|call| call.discard.is_some());
+        let discarded = discarded.map(|call| call.name.as_str()).collect();
+        let mut marker = Self { shape, extent, private, discarded, points, loops, current };
         marker.block(block, Use::Returned);
         marker.points
     }
 
-    fn point(&mut self, range: Range, callee: Option<Callee>) -> Literal {
+    fn point(&mut self, range: Range, callee: Option<Callee>, is_marked: bool) -> Literal {
         if self.points.len() >= MAX_POINTS {
             return Literal::u16_unsuffixed(0);
         }
-        self.points.push(Point { range, callee });
+        self.points.push(Point { range, callee, is_marked });
         Literal::usize_unsuffixed(self.points.len())
     }
 
     fn mark(&mut self, range: Range, callee: Option<Callee>) -> TokenStream {
-        let (cursor, index) = (local("cursor"), self.point(range, callee));
+        let (cursor, index) = (local("cursor"), self.point(range, callee, true));
         match self.loops.last().is_some_and(|innermost| innermost.is_tight) {
             true => quote!(#cursor.in_loop(#index);),
             false => quote!(#cursor.at(#index);),
@@ -227,7 +233,13 @@ impl<'a> Marker<'a> {
         let (first, question) = (position::ends(&attempt.expr).0, attempt.question_token.span);
         let range = self.extent.between(first, question);
         let callee = self.callee(&attempt.expr, range);
+        // In `(f(a)?, f(b).ok())`, only a mark tells which call failed.
+        let is_rival = |call: &&Callee| self.discarded.contains(call.name.as_str());
+        let rival = callee.as_ref().filter(is_rival).cloned();
+        let own = rival.map(|callee| self.mark(range, Some(callee)));
+        let outer = own.clone().map(|own| mem::replace(&mut self.current, own));
         self.visit_expr_mut(&mut attempt.expr);
+        outer.iter().for_each(|outer| self.current = outer.clone());
         if self.shape.returns.is_none() {
             return;
         }
@@ -235,17 +247,22 @@ impl<'a> Marker<'a> {
         let mark = self
             .shape
             .may_fail
-            .then(|| self.point(range, callee))
+            .then(|| self.point(range, callee, false))
             .map(|index| quote!(#cursor.leaving(#index);));
         // A `#[track_caller]` conversion sees the place of these tokens.
         let convert = quote_spanned!(first=> .convert());
         let (private, label, operand, attributes) =
             (self.private, &self.shape.label, &attempt.expr, &attempt.attrs);
         let span = Span::mixed_site().located_at(question);
+        let branch = quote_spanned!(span=> #private::branch);
+        let (branch, onward) = match own {
+            Some(own) => (quote_spanned!(span=> ({ #own #branch })), quote!({ #outer #value })),
+            None => (branch, quote!(#value)),
+        };
         *expression = Expr::Verbatim(quote_spanned! {span=>
             #(#attributes)*
-            (match #private::branch(#operand) {
-                #private::Flow::Continue(#value) => #value,
+            (match #branch(#operand) {
+                #private::Flow::Continue(#value) => #onward,
                 #private::Flow::Break(#value) => { #mark break #label #value #convert }
             })
         });

@@ -57,7 +57,8 @@ pub fn instrument(function: Function<'_>, options: &Options) -> syn::Result<()> 
         };
         let captures = Captures::of(&request, signature, attributes);
         table.captures = captures.listed.clone();
-        table.points.extend(Marker::rewrite(&mut own.block, &shape, &extent, &private));
+        let points = Marker::rewrite(&mut own.block, &table.callees, &shape, &extent, &private);
+        table.points.extend(points);
         preamble.extend(descriptor::declare(&table, &parameters, Some(&shape), options, &private));
         body::assemble(own, &captures, &shape, &signature.generics, &private)
     });

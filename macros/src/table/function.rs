@@ -61,6 +61,8 @@ wire! {
         pub range: Range,
         /// The call whose `Err` would be returned here.
         pub callee: Option<Callee>,
+        /// A call tells it as it gets there, and not only if it returns there.
+        pub is_marked: bool,
     }
 }
 
@@ -76,6 +78,10 @@ wire! {
         pub fate: Fate,
         /// Whether `map_err` or its like may have replaced its error.
         pub adapted: bool,
+        /// The code that throws its error away unread.
+        pub discard: Option<Range>,
+        /// Where else it can run, because a variable holds its future, closure or iterator.
+        pub later: Vec<Range>,
     }
 }
 

@@ -61,6 +61,10 @@ fn describe(finding: Finding) -> Diagnostic {
     let passed = finding.calls.iter().filter(|call| call.frame.link == crate::Link::Failed);
     involved.extend(passed.map(|call| call.function));
     file(&mut diagnostic, &involved);
+    if finding.kind == Kind::Swallowed {
+        // It is about the caller, whatever the error itself would be filed under.
+        (diagnostic.rule, diagnostic.level) = (Rule::ERROR_SWALLOWED, Rule::ERROR_SWALLOWED.level);
+    }
     diagnostic.causes = finding.causes;
     for call in finding.calls {
         if !call.notes.is_empty() {

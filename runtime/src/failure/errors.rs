@@ -64,12 +64,12 @@ fn judge(state: &mut State, exit: &Exit<'_>, error: &ErrorView<'_>, position: u6
             .extend(of_path(&state.log, position, Kind::ErrorReturned, None, || error.text()));
         state.log.set_reported(position);
     } else if LISTS_SWALLOWED.load(Relaxed) {
-        state.ready.extend(swallowed(&state.log, function, position, error));
+        state.ready.extend(super::swallowed::finding(&state.log, function, position, error));
     }
 }
 
 /// The finding for the path that ends at `position`, with the calls that are still running.
-fn of_path(
+pub(super) fn of_path(
     log: &Log,
     position: u64,
     kind: Kind,
@@ -83,29 +83,6 @@ fn of_path(
     // The caller may have moved on to the statement that reports.
     running.iter().take(1).for_each(|caller| caller.slot.at.set(hop.caller_at.into()));
     finding.calls.extend(callers(hop.function, &running));
-    Some(finding)
-}
-
-fn swallowed(
-    log: &Log,
-    callee: &'static Function,
-    position: u64,
-    error: &ErrorView<'_>,
-) -> Option<Finding> {
-    let (caller, at) =
-        with_thread(|thread| thread.top().map(|top| (top.function.get(), top.at.get() as u16)))?;
-    let caller = caller?;
-    let mut calls = caller.calls_at(at, callee).peekable();
-    let range = calls.peek()?.range;
-    if !calls.all(|call| call.fate == Fate::Discarded) {
-        return None;
-    }
-    let mut finding =
-        of_path(log, position, Kind::Swallowed, Some(Source::Point(caller, at, 0)), || {
-            error.text()
-        })?;
-    finding.location = caller.locate(range);
-    finding.related.push(("the error began here", log.source(position)?.location()));
     Some(finding)
 }
 

@@ -38,7 +38,7 @@ pub(crate) enum Kind {
 /// The place under which occurrences are counted together.
 #[derive(Clone)]
 pub(crate) enum Source {
-    /// A point of an annotated function, and how many lines into it.
+    /// A point of an annotated function, and which of its lines, or of its discarded calls.
     Point(&'static Function, u16, u32),
     /// A line of other code.
     Line(String, u32),

@@ -11,6 +11,7 @@ mod paths;
 pub(crate) mod setting;
 mod state;
 pub(crate) mod steps;
+mod swallowed;
 mod unwrapped;
 
 pub use finding::AlsoFailed;
