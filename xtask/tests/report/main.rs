@@ -2,9 +2,17 @@
 
 mod all;
 mod bad_input;
+#[cfg(unix)]
+mod browser;
 mod generated;
 mod ir;
 mod merging;
 mod own;
+#[cfg(unix)]
+mod page;
 mod projects;
+#[allow(dead_code, reason = "the tests of the runtime use the rest")]
+#[path = "../../../runtime/tests/outputs/samples.rs"]
+mod samples;
 mod sandbox;
+mod swallowed;

@@ -8,7 +8,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::sandbox::{self, Ran};
 
-static PROJECT: LazyLock<PathBuf> = LazyLock::new(|| {
+pub static PROJECT: LazyLock<PathBuf> = LazyLock::new(|| {
     let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join("runtime");
     let manifest = format!(
         "[package]\nname = 'importer'\nedition = '2024'\n[dependencies]\n\
@@ -20,15 +20,17 @@ static PROJECT: LazyLock<PathBuf> = LazyLock::new(|| {
         ("src/bin/planted.rs", include_str!("own/planted.rs").into()),
         ("src/bin/misuse.rs", include_str!("own/misuse.rs").into()),
         ("src/bin/clash.rs", include_str!("own/clash.rs").into()),
+        ("src/bin/lenient.rs", include_str!("own/lenient.rs").into()),
+        ("src/bin/sliced.rs", include_str!("own/sliced.rs").into()),
     ];
     sandbox::project("importer", files)
 });
 
-/// Runs `diagnose report -- ARGUMENTS`, and reads each file that it leaves, other than the build.
-fn report(arguments: &str) -> (Ran, Vec<(String, String)>) {
+/// Runs `diagnose report ARGUMENTS`, and reads each file that it leaves, other than the build.
+pub fn report(arguments: &str) -> (Ran, Vec<(String, String)>) {
     let (_turn, folder) = (sandbox::turn(), sandbox::target().join("diagnose"));
     let mut command = sandbox::tool(&PROJECT);
-    command.args(["report", "--"]).args(arguments.split(' '));
+    command.arg("report").args(arguments.split(' '));
     command.env("CARGO_TARGET_DIR", sandbox::target());
     let ran = sandbox::run(&mut command, &folder.join("report.sarif"));
     let files = WalkDir::new(folder).into_iter().filter_entry(|it| it.file_name() != "build");
@@ -41,17 +43,19 @@ fn report(arguments: &str) -> (Ran, Vec<(String, String)>) {
 
 #[test]
 fn no_planted_secret_reaches_any_output_or_stored_file() {
-    let (ran, mut outputs) = report("run --quiet --bin planted");
+    let (ran, mut outputs) = report("-- run --quiet --bin planted");
     assert_eq!(ran.code, Some(0));
     assert_eq!(ran.sarif["results"].as_array().unwrap().len(), 38);
     outputs.push(("the terminal".into(), ran.stdout + &ran.stderr));
-    for whole in ["report.sarif", ".jsonl", "the terminal"] {
+    for whole in ["report.sarif", "report.html", ".jsonl", "the terminal"] {
         let (name, text) = outputs.iter().find(|(name, _)| name.ends_with(whole)).unwrap();
         for kept in ["visible-user", "visible-author", "visible-host", "visible-literal"] {
             assert!(text.contains(kept), "{name} lacks {kept}");
         }
     }
     for (name, text) in outputs {
+        // The hashes in the page's policy hold any letters.
+        let text: String = text.lines().filter(|line| !line.contains("sha256-")).collect();
         let leads: Vec<_> = (text.match_indices("QZ"))
             .map(|(at, _)| &text[text.floor_char_boundary(at.saturating_sub(99))..at])
             .collect();
@@ -61,9 +65,9 @@ fn no_planted_secret_reaches_any_output_or_stored_file() {
 
 #[test]
 fn a_wrong_declaration_does_not_compile() {
-    let (ran, _) = report("build --bin misuse");
+    let (ran, _) = report("-- build --bin misuse");
     for text in [
-        "cannot find value `file`",
+        "cannot find value `sheet`",
         "named argument never used",
         "a rule with parameters needs a `message`",
         "expected `none`, `note`, `warning` or `error`",
@@ -78,7 +82,7 @@ fn a_wrong_declaration_does_not_compile() {
 
 #[test]
 fn an_id_that_two_crates_use_is_an_error_that_names_both() {
-    let (ran, _) = report("run --quiet --bin clash");
+    let (ran, _) = report("-- run --quiet --bin clash");
     let both = "`clash::AGAIN` (src/bin/clash.rs:5) and `importer::BAD_ROW` (src/lib.rs:1)";
     assert!(ran.stdout.contains(both));
 }
