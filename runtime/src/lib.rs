@@ -31,6 +31,9 @@ pub mod sarif;
 #[cfg(feature = "output")]
 pub mod terminal;
 
+#[cfg(any(feature = "log", feature = "opentelemetry", feature = "tracing"))]
+mod logging;
+
 mod install;
 
 #[doc(hidden)]
@@ -58,8 +61,11 @@ pub use diagnose_macros::rule;
 pub use diagnostic::Section;
 #[doc(hidden)]
 pub use diagnostic::expansion as __own;
+pub use diagnostic::untold::flush;
 pub use diagnostic::{Collector, Findings, Sink, Verbosity, add_sink, collect, collect_async};
 pub use diagnostic::{Draft, DuplicateRule, Spawned, Spawner, rules};
+#[cfg(feature = "opentelemetry")]
+pub use logging::opentelemetry::OpenTelemetrySink;
 pub use value::{Brief, redact::Redaction};
 
 /// Lets the tool build this runtime for a workspace that does not depend on it.

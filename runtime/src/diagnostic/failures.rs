@@ -23,7 +23,10 @@ pub(crate) fn enable() {
 
 /// Also sets the panic hook again, if the program has replaced it.
 pub(crate) fn listen() {
-    failure::listen(Receiver { admits: repeats::admits, receive, runs_user_code: sink::any });
+    super::untold::watch_exit();
+    let runs_user_code = || sink::any() && !super::collecting();
+    let (admits, before_abort) = (repeats::admits, super::untold::flush_at_end);
+    failure::listen(Receiver { admits, receive, runs_user_code, before_abort });
 }
 
 fn receive(finding: Finding) {

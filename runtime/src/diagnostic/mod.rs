@@ -13,11 +13,12 @@ pub(crate) mod repeats;
 pub(crate) mod report;
 mod rule;
 mod scrub;
-mod sink;
+pub(crate) mod sink;
 mod slice;
 mod spawner;
 mod steps;
 mod submit;
+pub(crate) mod untold;
 mod verbosity;
 
 pub use crate::frame::Note;

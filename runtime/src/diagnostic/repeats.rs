@@ -5,7 +5,7 @@ use std::mem;
 use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 
-use super::{Diagnostic, Level, Note, collecting, submit};
+use super::{Diagnostic, Level, Note, collecting, submit, untold};
 use crate::value::budget::milliseconds;
 
 /// So many occurrences at one place are reported in full,
@@ -38,6 +38,9 @@ struct Tally {
     unrecorded: Vec<(Option<String>, u64)>,
     /// How many no report has mentioned yet.
     unmentioned: u64,
+    /// How many the sinks have not been told of, and what they are told.
+    untold: u64,
+    outline: Option<Diagnostic>,
 }
 
 /// Whether the next occurrence with this key is reported in full. If not, it is counted.
@@ -59,11 +62,15 @@ pub(super) fn admits(key: u64) -> bool {
         return true;
     }
     tally.count();
+    let (is_first_untold, mut due) = (tally.untold == 1, None);
     if now.wrapping_sub(tally.recorded_at) >= RECORD_EVERY {
         tally.recorded_at = now;
-        let due = tally.take();
-        drop(tallies);
-        record(due);
+        due = tally.take();
+    }
+    drop(tallies);
+    record(due);
+    if is_first_untold {
+        untold::schedule();
     }
     false
 }
@@ -74,6 +81,7 @@ pub(super) fn remember(key: u64, diagnostic: &mut Diagnostic) {
     let Some(tally) = tallies.get_mut(&key).filter(|_| !collecting()) else { return };
     let title = format!("{}[{}] at {}", diagnostic.level, diagnostic.rule.id, diagnostic.location);
     tally.identity = Some((diagnostic.fingerprint(), diagnostic.level, title));
+    tally.outline.get_or_insert_with(|| untold::outline(diagnostic));
     let mut note = |text| diagnostic.notes.push(Note { text, children: Vec::new() });
     match mem::take(&mut tally.unmentioned) {
         0 if tally.used == BURST => {
@@ -100,6 +108,15 @@ pub(crate) fn flush() -> Vec<String> {
     lines
 }
 
+/// The outline of each finding that has a count for the sinks.
+pub(super) fn take_untold() -> Vec<Diagnostic> {
+    let take = |tally: &mut Tally| {
+        let outline = tally.outline.as_ref().filter(|_| tally.untold > 0)?.clone();
+        Some(Diagnostic { count: mem::take(&mut tally.untold), ..outline })
+    };
+    tallies().values_mut().filter_map(take).collect()
+}
+
 fn record(repeats: Option<Repeats>) {
     RECORDS.get().into_iter().zip(repeats).for_each(|(record, repeats)| record(&repeats));
 }
@@ -121,6 +138,7 @@ impl Tally {
             None => self.unrecorded.push((name.map(str::to_owned), 1)),
         }
         self.unmentioned += 1;
+        self.untold += 1;
     }
 
     fn take(&mut self) -> Option<Repeats> {

@@ -5,6 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{PoisonError, RwLock};
 
 use super::Diagnostic;
+use crate::failure::panics;
+use crate::frame::slots::with_thread;
 
 /// Receives each finding that no collector takes, with its secrets hidden.
 ///
@@ -13,6 +15,17 @@ use super::Diagnostic;
 pub trait Sink: Send + Sync + 'static {
     /// Takes one finding.
     fn receive(&self, finding: &Diagnostic);
+
+    /// Learns that a finding happened [`count`](Diagnostic::count) more times than it was received.
+    ///
+    /// In a flood, most occurrences are only counted. This is called within about five seconds,
+    /// on another thread. `repeats` has the finding's rule, place and fingerprint, but no values.
+    fn repeated(&self, repeats: &Diagnostic) {
+        let _ = repeats;
+    }
+
+    /// Sends on what it has buffered. An exit waits two seconds for that at most.
+    fn flush(&self) {}
 }
 
 impl<F: Fn(&Diagnostic) + Send + Sync + 'static> Sink for F {
@@ -46,16 +59,25 @@ static ADDED: RwLock<Vec<&'static dyn Sink>> = RwLock::new(Vec::new());
 /// Adds a sink for the rest of the process, and opts the process in to capture.
 pub fn add_sink(sink: impl Sink) {
     super::failures::enable();
-    ADDED.write().unwrap_or_else(PoisonError::into_inner).push(Box::leak(Box::new(sink)));
+    add(Box::leak(Box::new(sink)));
+}
+
+pub(crate) fn add(sink: &'static dyn Sink) {
+    ADDED.write().unwrap_or_else(PoisonError::into_inner).push(sink);
 }
 
 pub(super) fn any() -> bool {
     all().next().is_some()
 }
 
-pub(super) fn send(finding: &Diagnostic) {
+pub(super) fn each(call: impl Fn(&dyn Sink)) {
+    let since = with_thread(|thread| thread.clock.get());
     for sink in all() {
-        contain(|| sink.receive(finding));
+        contain(|| call(sink));
+    }
+    // Reported later, a sink's panic would reach that sink, and make the next.
+    if with_thread(|thread| thread.clock.get()) != since {
+        panics::finish_since(since);
     }
 }
 

@@ -51,11 +51,17 @@ pub(super) fn deliver(finding: Diagnostic, collector: Option<Collector>) {
         RECEIVER.set(Receiver::Output);
         sink::contain(|| output(&finding));
     }
-    if outer == Receiver::Nobody {
-        RECEIVER.set(Receiver::Sinks);
-        sink::send(&finding);
-    }
     RECEIVER.set(outer);
+    for_sinks(|| sink::each(|sink| sink.receive(&finding)));
+}
+
+/// Runs `work`, which calls the sinks, unless this thread is already handing something on.
+pub(super) fn for_sinks(work: impl FnOnce()) {
+    if RECEIVER.get() == Receiver::Nobody {
+        RECEIVER.set(Receiver::Sinks);
+        work();
+        RECEIVER.set(Receiver::Nobody);
+    }
 }
 
 /// Names the function that prints and records findings. Only the first call counts.

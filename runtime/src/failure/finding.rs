@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use super::setting::Setting;
 use super::steps::PlanStep;
+use super::{aside, state};
 use crate::frame::{Frame, Placed};
 use crate::location::Location;
 use crate::site::Function;
@@ -62,6 +63,8 @@ pub(crate) struct Receiver {
     pub receive: fn(Finding),
     /// Whether `receive` would run the user's code, which must not happen in the panic hook.
     pub runs_user_code: fn() -> bool,
+    /// Called after a panic that ends the process has been received.
+    pub before_abort: fn(),
 }
 
 static RECEIVER: OnceLock<Receiver> = OnceLock::new();
@@ -118,9 +121,15 @@ impl Finding {
 
     pub(crate) fn hand_up(mut self) {
         let Some(receiver) = receiver() else { return };
-        match self.setting.ambience.take() {
+        let deliver = move || match self.setting.ambience.take() {
             Some(ambience) => ambience.restore(Box::new(move || (receiver.receive)(self))),
             None => (receiver.receive)(self),
+        };
+        // On Windows, no thread can start while another is ending.
+        if state::is_closed() && !cfg!(windows) && (receiver.runs_user_code)() {
+            aside::run(deliver);
+        } else {
+            deliver();
         }
     }
 }

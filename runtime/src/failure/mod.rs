@@ -2,6 +2,7 @@
 //!
 //! Most errors are handled, so a failing call only appends to its thread's log.
 
+pub(crate) mod aside;
 pub(crate) mod errors;
 mod finding;
 mod log;

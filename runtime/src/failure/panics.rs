@@ -109,6 +109,7 @@ fn began(info: &PanicHookInfo<'_>) {
             state.finish_panics();
         }
     });
+    receiver().filter(|_| is_fatal).into_iter().for_each(|receiver| (receiver.before_abort)());
 }
 
 /// A call's frame was dropped, and has given up its slot. It may just have returned unseen.

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use crate::frame::spawners::{FLOOR, Floor, Spawners};
 
 /// What the program's logging knows of the running code, such as its span.
-pub(crate) trait Ambience {
+pub(crate) trait Ambience: Send {
     /// Runs `deliver` as if it were still current.
     fn restore(self: Box<Self>, deliver: Box<dyn FnOnce()>);
 }
@@ -26,6 +26,7 @@ impl Setting {
     }
 
     pub(super) fn for_later() -> Self {
-        Self { ambience: CAPTURE_AMBIENCE.get().map(|capture| capture()), ..Self::here() }
+        let capture = CAPTURE_AMBIENCE.get().filter(|_| !super::state::is_closed());
+        Self { ambience: capture.map(|capture| capture()), ..Self::here() }
     }
 }

@@ -84,6 +84,11 @@ fn hand_up() {
     ready.into_iter().flatten().for_each(Finding::hand_up);
 }
 
+/// Whether the thread is destroying its thread-local variables.
+pub fn is_closed() -> bool {
+    IS_CLOSED.get()
+}
+
 pub fn is_open() -> bool {
     STATE.with(|state| state.try_borrow().is_ok_and(|state| state.is_some()))
 }

@@ -37,6 +37,10 @@ pub struct Installer {
     prints: Option<bool>,
     directory: Option<PathBuf>,
     swallowed: Option<bool>,
+    #[cfg(feature = "log")]
+    log: Option<bool>,
+    #[cfg(feature = "tracing")]
+    tracing: Option<bool>,
 }
 
 impl Installer {
@@ -70,6 +74,18 @@ impl Installer {
         Self { swallowed: Some(lists), ..self }
     }
 
+    /// Sets whether findings become `log` records. With this feature, they do.
+    #[cfg(feature = "log")]
+    pub fn log(self, logs: bool) -> Self {
+        Self { log: Some(logs), ..self }
+    }
+
+    /// Sets whether findings become `tracing` events. With this feature, they do.
+    #[cfg(feature = "tracing")]
+    pub fn tracing(self, traces: bool) -> Self {
+        Self { tracing: Some(traces), ..self }
+    }
+
     /// Applies the settings, and opts in.
     pub fn install(self) {
         if let Some(redaction) = self.redaction {
@@ -88,6 +104,10 @@ impl Installer {
             None
         });
         capture.or(self.capture).or(Capture::current()).unwrap_or_default().make_current();
+        #[cfg(feature = "log")]
+        crate::logging::log::FACADE.open(self.log);
+        #[cfg(feature = "tracing")]
+        crate::logging::tracing::FACADE.open(self.tracing);
         failures::listen();
     }
 }

@@ -22,11 +22,7 @@ pub fn open(prints: Option<bool>, directory: Option<PathBuf>) {
     }
     OPENED.call_once(|| {
         diagnostic::set_output(output);
-        #[cfg(any(unix, windows))]
-        // SAFETY: `finish` lives as long as the program, and does not unwind.
-        unsafe {
-            libc::atexit(finish);
-        }
+        diagnostic::untold::at_exit(finish);
     });
 }
 

@@ -1,0 +1,147 @@
+//! `tracing` events, as a subscriber prints them.
+
+use std::num::ParseIntError;
+use std::panic::catch_unwind;
+use std::thread;
+
+use diagnose::{Installer, diagnose};
+use tracing::{Instrument, info, info_span, instrument};
+
+use crate::isolation::isolated;
+use crate::{ODD, QUANTITY_LINE, events, explode, install, quantity, trace_to_stderr};
+
+/// Each event up to its fields.
+fn headlines(stderr: &str) -> Vec<&str> {
+    events(stderr).iter().map(|line| line.split(" exception.type=").next().unwrap()).collect()
+}
+
+#[test]
+fn a_finding_is_an_event_with_fields_in_the_current_span() {
+    let stderr = isolated("", |_| {
+        trace_to_stderr();
+        info_span!("request", id = 7).in_scope(|| quantity("1O", "hunter2").ok());
+    });
+    assert_eq!(
+        headlines(&stderr),
+        ["ERROR request{id=7}: diagnose: invalid digit found in string"]
+    );
+    for field in [
+        r#"exception.type="error-returned""#,
+        r#"exception.message="invalid digit found in string""#,
+        r#"code.function.name="logging::quantity""#,
+        r#"code.file.path="runtime/tests/logging/main.rs""#,
+        &format!("code.line.number={QUANTITY_LINE} code.column.number=8"),
+        r#"quantity(field: \"1O\", password: [redacted])" diagnose.fingerprint=""#,
+        "diagnose.count=1 exception.stacktrace=error[error-returned]: invalid digit",
+    ] {
+        assert!(events(&stderr)[0].contains(field), "{field} in {stderr}");
+    }
+    assert!(!stderr.contains("hunter2"));
+}
+
+#[test]
+fn it_is_inside_the_span_of_its_own_function() {
+    #[instrument]
+    #[diagnose(report)]
+    fn below(text: &str) -> Result<u8, ParseIntError> {
+        text.parse()
+    }
+    #[diagnose(report)]
+    #[instrument]
+    fn above(text: &str) -> Result<u8, ParseIntError> {
+        text.parse()
+    }
+    #[instrument]
+    #[diagnose(report)]
+    async fn later(text: &str) -> Result<u8, ParseIntError> {
+        tokio::task::yield_now().await;
+        text.parse()
+    }
+    let stderr = isolated("", |_| {
+        trace_to_stderr();
+        let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+        let _ = (below("a"), above("b"));
+        runtime.block_on(later("c").instrument(info_span!("task"))).ok();
+    });
+    let spans: Vec<_> = events(&stderr).iter().map(|it| it.split(": ").next().unwrap()).collect();
+    assert_eq!(
+        spans,
+        [r#"ERROR below{text="a"}"#, r#"ERROR above{text="b"}"#, r#"ERROR task:later{text="c"}"#]
+    );
+}
+
+#[test]
+fn a_panic_is_in_the_span_where_it_began_whenever_it_is_reported() {
+    #[diagnose]
+    fn outer() {
+        info_span!("unwound").in_scope(|| explode(1));
+    }
+    let stderr = isolated("", |_| {
+        trace_to_stderr();
+        catch_unwind(outer).ok();
+        catch_unwind(|| panic!("in no span")).ok();
+        info_span!("another").in_scope(|| quantity("1", "").ok());
+    });
+    assert_eq!(
+        headlines(&stderr),
+        ["ERROR unwound: diagnose: refused 1", "ERROR diagnose: in no span"]
+    );
+}
+
+#[test]
+fn a_panic_that_ends_its_thread_outlives_the_buffers_of_the_subscriber() {
+    let stderr = isolated("", |_| {
+        trace_to_stderr();
+        let work = || {
+            // Thread-local variables are destroyed last to first.
+            diagnose::collect(|| quantity("x", ""));
+            info!("first use");
+            info_span!("job").in_scope(|| panic!("late"))
+        };
+        thread::Builder::new().name("worker".into()).spawn(work).unwrap().join().ok();
+    });
+    assert_eq!(headlines(&stderr)[1..], ["ERROR job: diagnose: late"]);
+    assert!(events(&stderr)[1].contains(r#"thread.name="worker""#));
+    assert_eq!(stderr.matches("panicked at").count(), 1, "{stderr}");
+}
+
+#[test]
+fn a_panic_reaches_the_subscriber_that_was_set_for_its_scope() {
+    let stderr = isolated("", |_| {
+        install();
+        let subscriber = tracing_subscriber::fmt().without_time().with_writer(std::io::stderr);
+        catch_unwind(|| tracing::subscriber::with_default(subscriber.finish(), || panic!("x")))
+            .ok();
+    });
+    assert_eq!(headlines(&stderr), ["ERROR diagnose: x"]);
+}
+
+#[test]
+fn levels_carry_over_and_text_stays_text() {
+    let stderr = isolated("", |_| {
+        trace_to_stderr();
+        ODD.finding("a\nERROR forged \u{1b}[2J").emit();
+        ODD.finding("known").suppress("see the ticket").emit();
+    });
+    assert_eq!(
+        headlines(&stderr),
+        [r" WARN diagnose: a\nERROR forged \u{1b}[2J", " INFO diagnose: known"]
+    );
+    assert!(!stderr.contains('\u{1b}'));
+}
+
+#[test]
+fn there_is_no_event_before_opting_in_nor_when_switched_off_nor_under_a_collector() {
+    let stderr = isolated("", |_| {
+        tracing_subscriber::fmt().without_time().with_writer(std::io::stderr).init();
+        quantity("early", "").ok();
+        install();
+        diagnose::collect(|| quantity("collected", ""));
+        Installer::new().tracing(false).install();
+        install();
+        quantity("off", "").ok();
+        Installer::new().tracing(true).install();
+        quantity("on", "").ok();
+    });
+    assert!(matches!(events(&stderr)[..], [only] if only.contains(r#"\"on\""#)), "{stderr}");
+}
