@@ -83,10 +83,11 @@ enum Wrapper {
 }
 
 fn wrapper(signature: &Signature, block: &Block) -> Option<Wrapper> {
-    let is_tracing = match block.stmts.first()? {
-        Stmt::Expr(Expr::Block(inner), None) => declares(&inner.block, "__tracing_attr_span"),
-        _ => declares(block, "__tracing_attr_span"),
-    };
+    let opens_span = |block: &Block| declares(block, "__tracing_attr_span");
+    let is_tracing = opens_span(block)
+        || block.stmts.iter().take(2).any(
+            |each| matches!(each, Stmt::Expr(Expr::Block(inner), None) if opens_span(&inner.block)),
+        );
     let runs_future =
         signature.inputs.is_empty() && signature.asyncness.is_none() && declares(block, "body");
     let runtime = runs_future.then(|| Wrapper::Runtime(block.brace_token.span.join()));

@@ -57,7 +57,13 @@ fn beside_tracing() {
         yield_now().await;
         Ok(text.parse::<u32>()? + 1)
     }
-    for finding in [finding(|| above("x")), finding(|| below("x")), run(later("x")).remove(0)] {
+    #[tracing::instrument]
+    #[diagnose(report)]
+    fn plain(text: &str) -> Parsed {
+        Ok(text.parse::<u32>()? + 1)
+    }
+    let at_once = [above, below, plain].map(|parse| finding(|| parse("x")));
+    for finding in at_once.into_iter().chain([run(later("x")).remove(0)]) {
         assert!(path(&finding)[0].ends_with(r#"(text: "x")"#));
         assert_eq!(underlined(&finding.location), "text.parse::<u32>()?");
     }
