@@ -1,0 +1,75 @@
+//! What a process prints as it fails, and what it leaves alone.
+
+use std::sync::LazyLock;
+
+use crate::project::{Project, Ran, run};
+
+static PROJECT: LazyLock<Project> = LazyLock::new(|| {
+    let project = Project::new("endings", "2024", "");
+    project.write("src/main.rs", include_str!("sources/endings.rs"));
+    let failing_main = "#[diagnose::diagnose]
+        fn port(text: &str) -> Result<u16, Box<dyn std::error::Error>> { Ok(text.parse()?) }
+        #[diagnose::diagnose]
+        fn main() -> Result<(), Box<dyn std::error::Error>> { port(\"http\")?; Ok(()) }";
+    project.write("src/bin/failing_main.rs", failing_main);
+    project.cargo("build").was_quiet();
+    project.cargo("build --release --bin endings").was_quiet();
+    project
+});
+
+fn story(profile: &str, story: &str, capture: &str) -> Ran {
+    run(PROJECT.binary(&format!("{profile}/endings")).arg(story).env("DIAGNOSE_CAPTURE", capture))
+}
+
+#[test]
+fn an_error_that_leaves_main_is_reported_before_std_prints_it() {
+    let ran = run(&mut PROJECT.binary("debug/failing_main"));
+    ran.ended(1).said(r#"in port(text: "http")"#).said("in main()");
+    assert!(ran.stderr.starts_with("error[error-returned]: invalid digit found in string"));
+    assert!(ran.stderr.ends_with("Error: ParseIntError { kind: InvalidDigit }\n"));
+}
+
+#[test]
+fn nothing_happens_until_the_program_opts_in() {
+    let folder = tempfile::tempdir().unwrap();
+    let ran = run(PROJECT.binary("debug/endings").arg("quiet").env("DIAGNOSE_DIR", folder.path()));
+    assert_eq!(ran.ended(101).never_said("error[").stdout, "0");
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_handled_error_prints_nothing() {
+    story("release", "handled", "").was_quiet();
+}
+
+#[test]
+fn a_successful_call_allocates_nothing_and_runs_no_user_code() {
+    assert_eq!(story("release", "success", "").was_quiet().stdout, "0 0");
+}
+
+#[test]
+fn the_programs_own_hook_runs_whenever_it_was_set() {
+    for name in ["hook before", "hook after"] {
+        let ran = story("release", name, "");
+        ran.ended(101).said("own hook").said("in share(total: 9, people: 0)").never_said("panicked");
+    }
+}
+
+#[test]
+fn the_build_and_the_capture_mode_choose_the_values() {
+    for (profile, capture, values) in [
+        ("release", "builtin", "from: <&Shelf>, to: <Shelf>, spare: <&mut Shelf>"),
+        ("release", "default", "from: Shelf(1), to: <Shelf>, spare: <&mut Shelf>"),
+        ("debug", "", "from: Shelf(1), to: Shelf(2), spare: <&mut Shelf>"),
+        ("debug", "all", "from: Shelf(1), to: Shelf(2), spare: Shelf(3)"),
+    ] {
+        story(profile, "report", capture).ended(0).said(&format!(r#"(field: "x", {values})"#));
+    }
+    story("debug", "report", "most").said("expected builtin, default or all").said("Shelf(1)");
+}
+
+#[test]
+fn a_flood_prints_a_bounded_amount_and_its_count() {
+    let ran = story("release", "flood", "");
+    assert!(ran.ended(0).said("200000").stderr.len() < 20_000);
+}

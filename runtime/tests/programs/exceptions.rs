@@ -1,0 +1,75 @@
+//! Pins each exception that the manual lists, and its way out.
+
+use crate::project::{Project, Ran};
+
+fn run(name: &str, text: &str) -> Ran {
+    let project = Project::new("exceptions", "2024", "");
+    let text = format!("#![allow(unused)]\nuse diagnose::diagnose;\n{text}");
+    project.write(&format!("src/bin/{name}.rs"), &text).cargo(&format!("run --bin {name}"))
+}
+
+/// Runs `text` as it is, and with the way out in the place of `/*OUT*/`.
+fn before_and_after(name: &str, text: &str, way_out: &str) -> Ran {
+    run(&format!("{name}_out"), &text.replace("/*OUT*/", way_out)).ended(0);
+    run(name, text)
+}
+
+#[test]
+fn debug_only_for_static_in_a_type_with_type_arguments() {
+    let text = "struct View<'a, T>(&'a T);
+        impl<T> std::fmt::Debug for View<'static, T> {
+            fn fmt(&self, _: &mut std::fmt::Formatter<'_>) -> std::fmt::Result { Ok(()) }
+        }
+        #[diagnose(/*OUT*/)] fn read(view: &View<'_, u8>) {}
+        fn main() {}";
+    before_and_after("static_debug", text, "skip(view)").ended(101).said("'static");
+}
+
+#[test]
+fn track_caller_inherited_from_a_trait_with_an_exit_in_a_macro() {
+    let text = "macro_rules! bail { ($line:expr) => { return Err($line) } }
+        trait Check { #[track_caller] fn check(&self) -> Result<(), u32>; }
+        impl Check for () {
+            #[diagnose] /*OUT*/
+            fn check(&self) -> Result<(), u32> { bail!(std::panic::Location::caller().line()) }
+        }
+        fn main() { assert_eq!(().check(), Err(line!())); }";
+    before_and_after("inherited_caller", text, "#[track_caller]").ended(101).said("assertion");
+}
+
+#[test]
+fn a_const_fn_is_listed_and_has_no_frame() {
+    let text = r#"#[diagnose] const fn share(people: u32) -> u32 { 9 / people }
+        #[diagnose] fn main() { assert!(diagnose::function("share").is_some()); share(0); }"#;
+    run("const_fn", text).said("divide by zero").said("in main()").never_said("in share(");
+}
+
+#[test]
+fn a_module_in_a_file_inside_an_annotated_module() {
+    let text = r#"#[diagnose] mod outer { #[path = "../../../Cargo.toml"] mod inner; } fn main() {}"#;
+    run("file_module", text).ended(101).said("E0658");
+}
+
+#[test]
+fn async_functions_nest_less_deeply() {
+    let chain = |depth: usize| {
+        let calls = (0..depth).map(|n| format!("#[diagnose] async fn f{n}() {{ f{}().await }}\n", n + 1));
+        format!("{} async fn f{depth}() {{}} fn main() {{ let _ = Box::pin(f0()); }}", calls.collect::<String>())
+    };
+    run("nested_25", &chain(25)).ended(0);
+    run("nested_40", &chain(40)).ended(101).said("recursion_limit");
+}
+
+#[test]
+fn debug_that_takes_a_lock_which_a_caller_holds() {
+    let text = r#"static LOCK: std::sync::Mutex<()> = std::sync::Mutex::new(());
+        struct Locking;
+        impl std::fmt::Debug for Locking {
+            fn fmt(&self, _: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                LOCK.try_lock().map(drop).map_err(|_| std::process::exit(3))
+            }
+        }
+        #[diagnose(/*OUT*/)] fn fail(value: &Locking) -> Result<(), u8> { Err(1) }
+        #[diagnose] fn main() { let _held = LOCK.lock(); let _ = fail(&Locking); }"#;
+    before_and_after("locking_debug", text, "skip(value)").ended(3);
+}

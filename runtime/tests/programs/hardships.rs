@@ -1,0 +1,85 @@
+//! Wherever a failure happens, the program does what it would do without us.
+
+use std::sync::LazyLock;
+
+use crate::project::{Project, Ran, run};
+
+static PROJECT: LazyLock<Project> = LazyLock::new(|| {
+    let project = Project::new("hardships", "2024", "");
+    project.write("src/main.rs", include_str!("sources/hardships.rs"));
+    project.cargo("build").ended(0);
+    project.cargo("build --release").ended(0);
+    project
+});
+
+/// Runs the story with and without opting in, in both builds.
+fn unchanged(story: &str, check: impl Fn(&Ran)) {
+    let plain = run(PROJECT.binary("release/hardships").arg(story));
+    assert_ne!(plain.stdout, "");
+    for binary in ["debug/hardships", "release/hardships"] {
+        let records = tempfile::tempdir().unwrap();
+        let ran = run(PROJECT.binary(binary).args([story, "on"]).env("DIAGNOSE_DIR", records.path()));
+        assert_eq!((&ran.stdout, ran.status), (&plain.stdout, plain.status));
+        check(&ran);
+    }
+}
+
+fn reports_both(story: &str, places: &[&str]) {
+    unchanged(story, |ran| {
+        for place in places {
+            ran.said(&format!("refuse(place: {place:?})"));
+            ran.said(&format!("explode(place: {place:?})"));
+        }
+    });
+}
+
+#[test]
+fn on_many_threads_at_once() {
+    reports_both("threads", &["a thread"]);
+    unchanged("threads", |ran| _ = ran.said("16000"));
+}
+
+#[test]
+fn in_a_destructor() {
+    reports_both("drop", &["a destructor"]);
+}
+
+#[test]
+fn during_unwinding() {
+    reports_both("unwinding", &["the cleanup"]);
+    unchanged("unwinding", |ran| _ = ran.said(r#"explode(place: "the outer call")"#));
+}
+
+#[test]
+fn in_thread_local_destructors() {
+    reports_both("thread locals", &["the thread", "an early destructor", "a late destructor"]);
+}
+
+#[test]
+fn in_an_allocator() {
+    unchanged("allocator", |ran| _ = ran.was_quiet());
+}
+
+#[test]
+fn in_a_sink() {
+    reports_both("sink", &["the program"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn after_a_fork() {
+    unchanged("fork", |ran| assert_eq!(ran.said(r#""the child""#).stdout, "200\n"));
+}
+
+#[cfg(unix)]
+#[test]
+fn with_stderr_closed() {
+    unchanged("closed stderr", |ran| _ = ran.was_quiet());
+}
+
+#[cfg(unix)]
+#[test]
+fn with_no_room_for_records() {
+    reports_both("no room", &["a full disk"]);
+    unchanged("no room", |ran| _ = ran.said("cannot write to"));
+}

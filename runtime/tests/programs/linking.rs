@@ -1,0 +1,120 @@
+//! The inventory is whole however the program is linked.
+
+use std::fs;
+use std::path::Path;
+
+use crate::project::{Project, RUNTIME, run};
+
+const LIBRARY: &str = "#[diagnose::diagnose]
+impl Scale {
+    pub fn never_called<T>(&self, _load: T) {}
+    pub fn tare(grams: u32) -> u32 { 100 / grams }
+}
+pub struct Scale;";
+
+const LISTING: &str = r#"use LIBRARY as _;
+#[diagnose::diagnose]
+#[expect(dead_code)]
+fn dead(_id: u8) {}
+#[diagnose::diagnose]
+fn main() {
+    diagnose::functions().for_each(|function| print!("{} ", function.name()));
+}"#;
+
+const LISTED: &str = "dead main Scale::never_called Scale::tare ";
+
+fn listing(name: &str, features: &str) -> Project {
+    let runtime = format!("diagnose = {{ path = {RUNTIME:?}, {features} }}");
+    let library = format!("{name}_scale");
+    Project::bare(&library, "2024", &runtime).write("src/lib.rs", LIBRARY);
+    let project = Project::bare(name, "2024", &format!("{runtime}\n{library}.path = '../{library}'"));
+    project.write("src/main.rs", &LISTING.replace("LIBRARY", &library));
+    project
+}
+
+#[test]
+fn under_fat_lto_with_stripping() {
+    let project = listing("lto", "default-features = false");
+    let settings = "--config profile.release.lto='fat' --config profile.release.strip=true";
+    assert_eq!(project.cargo(&format!("run --release {settings}")).was_quiet().stdout, LISTED);
+}
+
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#[test]
+fn with_gnu_ld_and_with_lld() {
+    let project = listing("linkers", "default-features = true");
+    for (flags, is_lld) in [("-Clinker-features=-lld", false), ("-Cforce-frame-pointers", true)] {
+        project.cargo(&format!("rustc -- {flags}")).was_quiet();
+        let binary = fs::read(crate::project::target().join("debug/linkers")).unwrap();
+        assert_eq!(binary.windows(11).any(|bytes| bytes == b"Linker: LLD"), is_lld);
+        assert_eq!(run(&mut project.binary("debug/linkers")).stdout, LISTED);
+    }
+}
+
+#[test]
+fn through_constructors_instead_of_a_section() {
+    let project = listing("constructors", "default-features = false, features = ['inventory-backend']");
+    assert_eq!(project.cargo("run").was_quiet().stdout, LISTED);
+}
+
+#[test]
+fn a_library_pulls_in_no_output_code() {
+    let tree = listing("lean", "default-features = false").cargo("tree --edges normal").stdout;
+    assert!(tree.contains("linkme"));
+    assert!(["serde", "annotate-snippets", "anstream"].iter().all(|name| !tree.contains(name)));
+}
+
+#[test]
+fn two_incompatible_runtimes_share_a_binary() {
+    let next = Project::bare("next_runtime", "2024", "");
+    for package in ["runtime", "macros"] {
+        copy_sources(&Path::new(RUNTIME).join("..").join(package), &next, package);
+    }
+    let workspace = fs::read_to_string(Path::new(RUNTIME).join("../Cargo.toml")).unwrap();
+    let shared = &workspace[workspace.find("[workspace.package]").unwrap()..];
+    let shared = shared.replace(env!("CARGO_PKG_VERSION"), "9.0.0");
+    next.write("Cargo.toml", &format!("[workspace]\nresolver = '3'\n{shared}"));
+    let uses_next = "diagnose = { path = '../next_runtime/runtime', default-features = false }";
+    Project::bare("newer", "2024", uses_next).write("src/lib.rs", &format!(
+        "{LIBRARY} pub fn names() -> Vec<&'static str> {{ diagnose::functions().map(|it| it.name()).collect() }}"
+    ));
+    let project = Project::new("two_runtimes", "2024", "newer.path = '../newer'");
+    let text = r#"#[diagnose::diagnose]
+        fn weigh(grams: u32) -> u32 { newer::Scale::tare(grams) }
+        #[diagnose::diagnose]
+        fn main() {
+            print!("{} {:?}", diagnose::functions().len(), newer::names());
+            weigh(0);
+        }"#;
+    let ran = project.write("src/main.rs", text).cargo("run");
+    assert_eq!(ran.stdout, r#"2 ["Scale::never_called", "Scale::tare"]"#);
+    ran.ended(101).said("in weigh(grams: 0)");
+}
+
+/// Copies a package without its tests, as release 9.0.0.
+fn copy_sources(folder: &Path, to: &Project, name: &str) {
+    for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
+        let name = format!("{name}/{}", entry.file_name().display());
+        if entry.path().is_file() {
+            let text = fs::read_to_string(entry.path()).unwrap();
+            to.write(&name, &text.replace(concat!("\"=", env!("CARGO_PKG_VERSION")), "\"=9.0.0"));
+        } else if entry.file_name() != "tests" {
+            copy_sources(&entry.path(), to, &name);
+        }
+    }
+}
+
+#[test]
+fn source_is_in_the_binary_only_on_request() {
+    let text = "#[diagnose::diagnose]\nfn main() -> Result<(), u8> {\n    Err(7) // a trade secret\n}";
+    for (name, features, is_embedded) in [("bodiless", "", false), ("embedded", "'embed-source'", true)] {
+        let runtime = format!("diagnose = {{ path = {RUNTIME:?}, features = [{features}] }}");
+        let project = Project::bare(name, "2024", &runtime);
+        project.write("src/main.rs", text).cargo("run").said("trade secret");
+        // A snippet of edited source would be a lie.
+        project.write("src/main.rs", &text.replace("a trade secret", "edited since"));
+        let ran = run(&mut project.binary(&format!("debug/{name}")));
+        ran.said("src/main.rs:3").never_said("edited since");
+        assert_eq!(ran.stderr.contains("trade secret"), is_embedded);
+    }
+}

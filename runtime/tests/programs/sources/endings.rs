@@ -1,0 +1,75 @@
+//! One program with many ways to end. The first argument chooses.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::num::ParseIntError;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use diagnose::diagnose;
+
+static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
+static FORMATS: AtomicUsize = AtomicUsize::new(0);
+
+#[global_allocator]
+static COUNTING: Counting = Counting;
+struct Counting;
+
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.fetch_add(1, Relaxed);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+struct Shelf(u8);
+
+impl std::fmt::Debug for Shelf {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        FORMATS.fetch_add(1, Relaxed);
+        write!(out, "Shelf({})", self.0)
+    }
+}
+
+#[diagnose]
+fn quantity(field: &str, from: &Shelf, to: Shelf, spare: &mut Shelf) -> Result<u8, ParseIntError> {
+    Ok(field.parse::<u8>()? + from.0 + to.0 + spare.0)
+}
+
+#[diagnose]
+fn order(line: &str) -> Result<u8, ParseIntError> {
+    quantity(line, &Shelf(1), Shelf(2), &mut Shelf(3))
+}
+
+#[diagnose]
+fn share(total: u32, people: u32) -> u32 {
+    total / people
+}
+
+fn main() {
+    let story = std::env::args().nth(1).unwrap();
+    if story == "hook before" {
+        std::panic::set_hook(Box::new(|_| eprintln!("own hook")));
+    }
+    if story != "quiet" {
+        diagnose::install();
+    }
+    match &*story {
+        "quiet" | "handled" => order("x").iter().for_each(drop),
+        "hook after" => std::panic::set_hook(Box::new(|_| eprintln!("own hook"))),
+        "success" => {
+            let before = ALLOCATIONS.load(Relaxed);
+            assert!((0..100).all(|_| order("4") == Ok(10)));
+            return print!("{} {}", ALLOCATIONS.load(Relaxed) - before, FORMATS.load(Relaxed));
+        }
+        "report" => return diagnose::report(&order("x").unwrap_err()),
+        "flood" => return (0..200_000).for_each(|_| diagnose::report(&order("x").unwrap_err())),
+        _ => {}
+    }
+    print!("{}", FORMATS.load(Relaxed));
+    if story != "handled" {
+        share(9, 0);
+    }
+}
