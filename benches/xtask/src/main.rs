@@ -1,0 +1,53 @@
+//! This repository's `cargo xtask`: the `diagnose` command, and `bench [TOPIC]...`.
+
+mod builds;
+mod criterion;
+mod scratch;
+mod table;
+mod whole_crate;
+
+use std::process::ExitCode;
+
+use anyhow::ensure;
+
+use crate::table::Measure;
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let Some(("bench", topics)) = arguments.split_first().map(|(task, rest)| (&**task, rest))
+    else {
+        return diagnose_xtask::main();
+    };
+    bench(topics).map_or_else(
+        |error| {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+type Topic = fn() -> anyhow::Result<Vec<Measure>>;
+
+/// What criterion cannot time, since it takes a build of its own.
+const OWN_TOPICS: [(&str, Topic); 3] = [
+    ("expansion", builds::expansion),
+    ("clean-build", builds::clean),
+    ("whole-crate", whole_crate::parse_json),
+];
+
+fn bench(asked: &[String]) -> anyhow::Result<()> {
+    let mut known = criterion::topics()?;
+    known.extend(OWN_TOPICS.map(|(name, _)| name.to_owned()));
+    for topic in asked {
+        ensure!(known.contains(topic), "no topic `{topic}`; there are {}", known.join(", "));
+    }
+    for topic in if asked.is_empty() { &known } else { asked } {
+        let measures = match OWN_TOPICS.iter().find(|(name, _)| name == topic) {
+            Some((_, measure)) => measure()?,
+            None => criterion::run(topic)?,
+        };
+        println!("## {topic}\n\n{}", table::ratios(&measures));
+    }
+    Ok(())
+}
