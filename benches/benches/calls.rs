@@ -3,7 +3,7 @@
 //! Each function makes one call. `bare` is the same function without any attribute.
 
 use std::hint::black_box;
-use std::pin::pin;
+use std::pin::{Pin, pin};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::task::{Context, Poll, Waker};
 
@@ -50,8 +50,13 @@ macro_rules! variant {
             }
 
             $(#[$attribute])?
-            pub async fn task(id: u64, customer: &str, order: &Order) -> Result<u64, OutOfStock> {
+            async fn task(id: u64, customer: &str, order: &Order) -> Result<u64, OutOfStock> {
                 Ok(std::future::ready(reserve(id, customer, order)).await? + 1)
+            }
+
+            #[inline(never)]
+            pub fn poll(id: u64, customer: &str, order: &Order) -> Result<u64, OutOfStock> {
+                ready(pin!(task(id, customer, order)))
             }
         }
     };
@@ -89,7 +94,9 @@ five_frames!(five_bare, OutOfStock, |result, id, customer, order| result, result
 five_frames!(
     five_anyhow,
     anyhow::Error,
-    |result, id, customer, order| anyhow::Context::with_context(result, || format!("{id} {customer:?} {order:?}")),
+    |result, id, customer, order| anyhow::Context::with_context(result, || format!(
+        "{id} {customer:?} {order:?}"
+    )),
     anyhow::Context::with_context(result, || format!("{id} {customer:?} {order:?}"))
 );
 five_frames!(
@@ -130,9 +137,10 @@ mod five_ours {
     }
 }
 
+/// As under an executor, the future is polled through a pointer.
 #[inline(never)]
-fn ready<T>(future: impl Future<Output = T>) -> T {
-    match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
+fn ready<T>(future: Pin<&mut dyn Future<Output = T>>) -> T {
+    match black_box(future).poll(&mut Context::from_waker(Waker::noop())) {
         Poll::Ready(value) => value,
         Poll::Pending => unreachable!("nothing here waits"),
     }
@@ -166,7 +174,7 @@ fn successes(criterion: &mut Criterion) {
     compare!(criterion, "async call", ["bare" bare, "diagnose" ours, "tracing" traced], |bencher| {
         bencher.iter(|| {
             let (id, customer, order) = arguments();
-            ready(subject::task(id, customer, order)).unwrap_or(0)
+            subject::poll(id, customer, order).unwrap_or(0)
         })
     });
     compare!(criterion, "call with a String", ["bare" bare, "diagnose" ours, "tracing" traced], |bencher| {
@@ -184,7 +192,9 @@ fn successes(criterion: &mut Criterion) {
     // The other thread is busy in both cases, so the cores' own sharing cancels out.
     let mut group = criterion.benchmark_group("call beside a second thread");
     type Call = fn(u64, &str, &Order) -> Result<u64, OutOfStock>;
-    for (name, other) in [("diagnose", ours::call as Call), ("in another function", five_ours::call)] {
+    for (name, other) in
+        [("diagnose", ours::call as Call), ("in another function", five_ours::call)]
+    {
         let is_done = AtomicBool::new(false);
         let run = |call: Call| {
             let (id, customer, order) = arguments();

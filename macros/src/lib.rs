@@ -76,3 +76,18 @@ pub fn describe_generated(path: TokenStream) -> TokenStream {
 pub fn rule(input: TokenStream) -> TokenStream {
     rule::expand(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }
+
+/// Declares a linkme slice, in a section named for this release: two runtimes may share a binary.
+#[doc(hidden)]
+#[proc_macro]
+pub fn __declare_section(declaration: TokenStream) -> TokenStream {
+    let syn::PatType { pat: name, ty, .. } = syn::parse_macro_input!(declaration);
+    let release = env!("CARGO_PKG_VERSION").replace(|it: char| !it.is_ascii_digit(), "_");
+    let section = quote::format_ident!("DIAGNOSE_{}_{release}", quote::quote!(#name).to_string());
+    let declared = quote::quote! {
+        #[::linkme::distributed_slice]
+        pub static #section: [#ty];
+        pub use #section as #name;
+    };
+    declared.into()
+}

@@ -2,6 +2,8 @@
 
 #![warn(missing_docs)]
 
+mod local;
+mod stderr;
 mod table;
 
 mod location;

@@ -78,7 +78,8 @@ fn program(attribute: &str) -> String {
 }
 
 pub fn clean() -> anyhow::Result<Vec<Measure>> {
-    let peers = "tracing = '0.1'\ntracing-subscriber = '0.3'\ntracing-error = '0.2'\ncolor-eyre = '0.6'";
+    let peers =
+        "tracing = '0.1'\ntracing-subscriber = '0.3'\ntracing-error = '0.2'\ncolor-eyre = '0.6'";
     let mut measures = Vec::new();
     for (subject, dependencies) in [("diagnose", &*runtime()), ("tracing and color-eyre", peers)] {
         let package = Package::new("dependent", dependencies, "fn main() {}")?;
@@ -88,7 +89,8 @@ pub fn clean() -> anyhow::Result<Vec<Measure>> {
         let crates = BTreeSet::from_iter(tree.lines().skip(1)).len();
         measures.push(Measure::new("dependencies", subject, crates as f64, Unit::Crates));
         for profile in ["dev", "release"] {
-            let (work, time) = (format!("clean {profile} build"), package.time_build(profile, &cache)?);
+            let (work, time) =
+                (format!("clean {profile} build"), package.time_build(profile, &cache)?);
             measures.push(Measure::new(&work, subject, time, Unit::Nanoseconds));
         }
     }

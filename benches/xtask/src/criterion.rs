@@ -13,7 +13,8 @@ use crate::table::{Measure, Unit};
 const PACKAGE: &str = "diagnose-benches";
 
 pub fn topics() -> anyhow::Result<Vec<String>> {
-    let metadata = cargo_metadata::MetadataCommand::new().current_dir(repository()).no_deps().exec()?;
+    let metadata =
+        cargo_metadata::MetadataCommand::new().current_dir(repository()).no_deps().exec()?;
     let package = metadata.packages.into_iter().filter(|package| package.name == PACKAGE);
     let targets = package.flat_map(|package| package.targets);
     Ok(targets.filter(|target| target.is_bench()).map(|target| target.name).collect())

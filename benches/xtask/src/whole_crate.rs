@@ -22,11 +22,14 @@ pub fn parse_json() -> anyhow::Result<Vec<Measure>> {
          annotated = {{ path = {copy:?} }}",
         runtime()
     );
-    let package = Package::new("parse-json", &dependencies, include_str!("programs/parse_json.rs"))?;
+    let package =
+        Package::new("parse-json", &dependencies, include_str!("programs/parse_json.rs"))?;
     let printed = package.cargo(&["run", "--release"], &Package::cache())?;
     let lines: Vec<(String, String, f64)> = serde_json::from_str(&printed)?;
     let measures = lines.iter();
-    Ok(measures.map(|(work, subject, time)| Measure::new(work, subject, *time, Unit::Nanoseconds)).collect())
+    Ok(measures
+        .map(|(work, subject, time)| Measure::new(work, subject, *time, Unit::Nanoseconds))
+        .collect())
 }
 
 fn annotate_package(original: &Path, copy: &Path) -> anyhow::Result<()> {

@@ -74,7 +74,8 @@ pub fn assemble(
     let finish = match shape.may_fail {
         true => {
             let ladder = error_ladder(private, &result, returns, generics);
-            quote!(#ladder.finish(#result, #frame))
+            let borrow = (shape.frame == FrameKind::Async).then(|| quote!(&));
+            quote!(#ladder.finish(#result, #borrow #frame))
         }
         false => quote!(#frame.leave(); #result),
     };

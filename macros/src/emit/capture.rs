@@ -170,8 +170,7 @@ fn probe(
 ) -> TokenStream {
     // With the parameter's span, a missing `Debug` is reported there, and each has its own budget.
     let method = Ident::new(method, span);
-    let subject = subject.to_token_stream();
-    let ladder = ladder(private, "argument", &subject, hazard, &["Debug", "Copy"]);
+    let ladder = ladder(private, "argument", (subject, &quote!(_)), hazard, &["Debug", "Copy"]);
     quote!(#ladder.#method(&#subject))
 }
 
@@ -179,13 +178,13 @@ fn probe(
 pub fn ladder(
     private: &TokenStream,
     name: &str,
-    subject: &TokenStream,
+    (subject, ty): (&Ident, &TokenStream),
     hazard: &Hazard,
     traits: &[&str],
 ) -> TokenStream {
     let name = Ident::new(name, Span::call_site());
     let Hazard::Lifetimes(general) = hazard else {
-        return quote!(#private::#name::<#private::Open, _>(&#subject));
+        return quote!(#private::#name::<#private::Open, #ty>(&#subject));
     };
     let gates = traits.iter().map(|name| {
         let [bound, gate] = [*name, &format!("{name}Gate")].map(|name| Ident::new(name, Span::call_site()));
@@ -194,7 +193,7 @@ pub fn ladder(
     quote!(({
         struct __DiagnoseGate;
         #(#gates)*
-        #private::#name::<__DiagnoseGate, _>(&#subject)
+        #private::#name::<__DiagnoseGate, #ty>(&#subject)
     }))
 }
 
@@ -212,7 +211,14 @@ pub fn error_ladder(
     {
         return quote!(#private::outcome::<#private::NoErrorTrait, _>(&#result));
     }
-    ladder(private, "outcome", &result.to_token_stream(), &hazard, &["Error", "Display", "Debug"])
+    // With the type named, a mistake in the body causes no second error here.
+    ladder(
+        private,
+        "outcome",
+        (result, &returns.to_token_stream()),
+        &hazard,
+        &["Error", "Display", "Debug"],
+    )
 }
 
 /// Parameters that only our probes use, and that rustc should still warn of.

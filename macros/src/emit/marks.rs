@@ -12,7 +12,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprBreak, Ident, Item, Label, Lifetime, Stmt, Token, parse_quote};
 
 use super::shape::{FrameKind, Shape};
-use super::{local, verbatim};
+use super::{local, local_at, verbatim};
 use crate::analyse::callees;
 use crate::analyse::survey::Survey;
 use crate::position::{self, Extent};
@@ -73,11 +73,13 @@ impl<'a> Marker<'a> {
         Literal::usize_unsuffixed(self.points.len())
     }
 
-    fn mark(&mut self, range: Range, callee: Option<Callee>) -> TokenStream {
-        let (cursor, index) = (local("cursor"), self.point(range, callee, true));
+    /// It stands at `start`, where rustc then says that the statement is unreachable, if it is.
+    fn mark(&mut self, start: Span, range: Range, callee: Option<Callee>) -> TokenStream {
+        let (cursor, index) = (local_at("cursor", start), self.point(range, callee, true));
+        let span = Span::mixed_site().located_at(start);
         match self.loops.last().is_some_and(|innermost| innermost.is_tight) {
-            true => quote!(#cursor.in_loop(#index);),
-            false => quote!(#cursor.at(#index);),
+            true => quote_spanned!(span=> #cursor.in_loop(#index);),
+            false => quote_spanned!(span=> #cursor.at(#index);),
         }
     }
 
@@ -104,7 +106,7 @@ impl<'a> Marker<'a> {
                     _ => None,
                 };
                 let callee = callee.and_then(|value| self.callee(value, range));
-                self.current = self.mark(range, callee);
+                self.current = self.mark(start.0, range, callee);
                 block.stmts.push(verbatim(self.current.clone()));
             }
             for mut statement in run {
@@ -298,8 +300,10 @@ impl VisitMut for Marker<'_> {
                 if self.shape.frame == FrameKind::Async && !self.shape.is_enclosed =>
             {
                 self.visit_expr_mut(&mut wait.base);
-                let (cursor, operand) = (local("cursor"), &wait.base);
-                *wait.base = Expr::Verbatim(quote!(#cursor.wait(#operand)));
+                let (start, operand) = (position::ends(&wait.base).0, &wait.base);
+                let cursor = local_at("cursor", start);
+                let span = Span::mixed_site().located_at(start);
+                *wait.base = Expr::Verbatim(quote_spanned!(span=> #cursor.wait(#operand)));
             }
             Expr::Continue(jump) => {
                 let is_target = |each: &&Loop| jump.label.is_none() || each.label == jump.label;

@@ -79,3 +79,8 @@ fn within_braces(of: &Block, tokens: TokenStream) -> Block {
 fn local(name: &str) -> Ident {
     Ident::new(&format!("__diagnose_{name}"), Span::mixed_site())
 }
+
+/// The same name, which rustc's messages show at `place`.
+fn local_at(name: &str, place: Span) -> Ident {
+    Ident::new(&format!("__diagnose_{name}"), Span::mixed_site().located_at(place))
+}

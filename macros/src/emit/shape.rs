@@ -48,7 +48,8 @@ impl Shape {
         let returns = types::nameable(&own.returns);
         let frame = if own.is_async {
             FrameKind::Async
-        } else if options.report || survey.has_notes || survey.reports || signature.ident == "main" {
+        } else if options.report || survey.has_notes || survey.reports || signature.ident == "main"
+        {
             FrameKind::Slotted
         } else if !survey.calls && returns.is_some() {
             FrameKind::Leaf

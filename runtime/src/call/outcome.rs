@@ -1,11 +1,12 @@
 //! Looks at a return value, and if it is an `Err`, finds the best way to show it.
 
+use std::any::type_name;
 use std::error::Error;
 use std::fmt::{Debug, Display};
 use std::ops::Deref;
 use std::panic::Location;
 
-use super::passage::{self, Claim, Ending};
+use super::passage::{self, Ending, PackedClaim};
 use crate::failure::errors;
 use crate::site::Function;
 use crate::value::arguments::Arguments;
@@ -102,12 +103,14 @@ fn finish<S: Style<E>, T, E>(result: Result<T, E>, frame: impl Ending) -> Result
 #[inline(never)]
 fn failed<S: Style<E>, E>(
     function: &'static Function,
-    claim: Claim,
+    claim: PackedClaim,
     at: u16,
     arguments: &dyn Arguments,
     error: &E,
 ) {
-    S::view(error, |error| passage::failed(function, claim, at, arguments, error));
+    if !passage::failed_in_flood(function, claim, at, arguments, type_name::<E>) {
+        S::view(error, |error| passage::failed(function, claim, at, arguments, error));
+    }
 }
 
 struct Own<'a, E>(&'a E);

@@ -6,9 +6,6 @@ use crate::site::Function;
 use crate::value::arguments::Arguments;
 use crate::value::error::ErrorView;
 
-/// The `since` of a call that makes no call.
-pub const NO_CALLEES: u64 = u64::MAX;
-
 /// A frame that the function hands back as it returns.
 pub trait Ending {
     fn leave(self);
@@ -20,15 +17,36 @@ pub trait Ending {
 #[derive(Clone, Copy)]
 pub struct Position {
     pub function: &'static Function,
-    /// A `Token` if it holds a slot, and otherwise the clock as it began.
-    pub claim: Claim,
+    pub claim: PackedClaim,
     pub at: u16,
 }
 
+impl Position {
+    #[inline(always)]
+    pub fn new(function: &'static Function, claim: Claim, at: u16) -> Self {
+        Self { function, claim: claim.pack(), at }
+    }
+}
+
+/// A `Token` if the call holds a slot, and otherwise the clock as it began.
 #[derive(Clone, Copy)]
 pub enum Claim {
     Slot(Token),
     Since(u64),
+}
+
+/// A claim in one register. A clock is stored inverted, and so has its top bit set.
+#[derive(Clone, Copy)]
+pub struct PackedClaim(u64);
+
+impl Claim {
+    #[inline(always)]
+    pub fn pack(self) -> PackedClaim {
+        PackedClaim(match self {
+            Self::Slot(Token(token)) => token,
+            Self::Since(since) => !since,
+        })
+    }
 }
 
 #[inline(always)]
@@ -77,21 +95,50 @@ extern "C" fn give_up_slot_slowly(token: Token) {
 #[inline(never)]
 pub fn failed(
     function: &'static Function,
-    claim: Claim,
+    claim: PackedClaim,
     at: u16,
     arguments: &dyn Arguments,
     error: &ErrorView<'_>,
 ) {
-    errors::returned(
-        &with_thread(|thread| end(thread, Position { function, claim, at }, arguments)),
-        error,
-    );
+    with_thread(|thread| {
+        let exit = end(thread, Position { function, claim, at }, arguments);
+        errors::returned(&exit, error);
+    });
+}
+
+/// The same, if the error is part of a flood. Otherwise it does nothing.
+#[inline(never)]
+pub fn failed_in_flood(
+    function: &'static Function,
+    PackedClaim(claim): PackedClaim,
+    at: u16,
+    arguments: &dyn Arguments,
+    error_type: fn() -> &'static str,
+) -> bool {
+    with_thread(|thread| {
+        let has_slot = claim.cast_signed() >= 0;
+        let (depth, since) = match has_slot {
+            true => (claim as usize, thread.slot(Token(claim)).since_and_notes()),
+            false => (thread.depth.get(), !claim),
+        };
+        // That leaves out slow tokens, and calls with notes.
+        if depth >= DIRECT || since > Exit::NO_CALLEES {
+            return false;
+        }
+        let exit = Exit { function, arguments, at, since, depth, has_slot };
+        failure::with_calm_log(|log| log.record_flood(thread, exit, error_type))
+    })
 }
 
 /// The call's frame was dropped: it is unwinding, or it returned where we could not see.
 #[cold]
 #[inline(never)]
-pub fn dropped(function: &'static Function, claim: Claim, at: u16, arguments: &dyn Arguments) {
+pub fn dropped(
+    function: &'static Function,
+    claim: PackedClaim,
+    at: u16,
+    arguments: &dyn Arguments,
+) {
     panics::dropped(&with_thread(|thread| {
         end(thread, Position { function, claim, at }, arguments)
     }));
@@ -99,13 +146,13 @@ pub fn dropped(function: &'static Function, claim: Claim, at: u16, arguments: &d
 
 #[inline(always)]
 fn end<'a>(thread: &Thread, position: Position, arguments: &'a dyn Arguments) -> Exit<'a> {
-    let Position { function, claim, at } = position;
-    let (since, has_slot) = match claim {
-        Claim::Since(since) => (since, false),
-        Claim::Slot(token) => {
-            give_up_slot(token);
-            (thread.slot(token).since(), true)
-        }
+    let Position { function, claim: PackedClaim(claim), at } = position;
+    let has_slot = claim.cast_signed() >= 0;
+    let since = if has_slot {
+        give_up_slot(Token(claim));
+        thread.slot(Token(claim)).since()
+    } else {
+        !claim
     };
     Exit { function, arguments, at, since, depth: thread.depth.get(), has_slot }
 }

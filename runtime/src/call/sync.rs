@@ -5,7 +5,8 @@
 use std::cell::Cell;
 use std::mem;
 
-use super::passage::{self, Claim, Ending, NO_CALLEES, Position};
+use super::passage::{self, Claim, Ending, Position};
+use crate::failure::Exit;
 use crate::failure::errors::Reporter;
 use crate::frame::slots::{SLOTS_FOR_ALL, with_thread};
 use crate::site::Function;
@@ -61,7 +62,7 @@ pub fn enter_inline<A: Arguments>(function: &'static Function, arguments: A) -> 
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn enter_leaf<A: Arguments>(function: &'static Function, arguments: A) -> Call<Owned<A>> {
-    enter_small(function, arguments, NO_CALLEES)
+    enter_small(function, arguments, Exit::NO_CALLEES)
 }
 
 #[inline(always)]
@@ -114,11 +115,7 @@ impl<A: Source> Ending for Call<A> {
 
     #[inline(always)]
     fn fail(mut self, report: impl FnOnce(Position, &dyn Arguments)) {
-        let position = Position {
-            function: self.function,
-            claim: self.cursor.claim,
-            at: self.cursor.at.get(),
-        };
+        let position = Position::new(self.function, self.cursor.claim, self.cursor.at.get());
         let arguments = self.arguments.take();
         mem::forget(self);
         if let Some(arguments) = arguments {
@@ -133,7 +130,7 @@ impl<A: Source> Drop for Call<A> {
         if let Some(arguments) = self.arguments.take() {
             passage::dropped(
                 self.function,
-                self.cursor.claim,
+                self.cursor.claim.pack(),
                 self.cursor.at.get(),
                 arguments.get(),
             );

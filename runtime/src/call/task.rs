@@ -72,17 +72,25 @@ impl<'a> Task<'a> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn leave(self) {
-        let token = self.token.get();
+    pub fn leave(&self) {
+        let token = self.token.replace(Token::NONE);
         if self.has_lent.get() {
             parked::discard(inner_depth(token));
         }
         passage::give_up_slot(token);
-        std::mem::forget(self);
     }
 
     pub fn reporter(&self) -> Reporter<'a> {
         Reporter::new(self.function, self.arguments)
+    }
+
+    #[cold]
+    fn end_unseen(&self) {
+        let token = self.token.get();
+        passage::dropped(self.function, Claim::Slot(token).pack(), self.at.get(), self.arguments);
+        if self.has_lent.get() {
+            parked::discard(inner_depth(token));
+        }
     }
 
     fn suspend(&self) {
@@ -112,7 +120,8 @@ fn inner_depth(token: Token) -> u32 {
     token.depth() as u32 + 1
 }
 
-impl Ending for Task<'_> {
+/// By reference, since a copy of fields that were just written would stall the processor.
+impl Ending for &Task<'_> {
     #[inline(always)]
     fn leave(self) {
         Task::leave(self);
@@ -120,26 +129,17 @@ impl Ending for Task<'_> {
 
     #[inline(always)]
     fn fail(self, report: impl FnOnce(Position, &dyn Arguments)) {
-        let position = Position {
-            function: self.function,
-            claim: Claim::Slot(self.token.get()),
-            at: self.at.get(),
-        };
-        let arguments = self.arguments;
-        std::mem::forget(self);
-        report(position, arguments);
+        let claim = Claim::Slot(self.token.replace(Token::NONE));
+        report(Position::new(self.function, claim, self.at.get()), self.arguments);
     }
 }
 
 /// A future that is dropped while suspended was cancelled, which is no failure.
 impl Drop for Task<'_> {
+    #[inline(always)]
     fn drop(&mut self) {
-        let token = self.token.get();
-        if token != Token::NONE {
-            passage::dropped(self.function, Claim::Slot(token), self.at.get(), self.arguments);
-            if self.has_lent.get() {
-                parked::discard(inner_depth(token));
-            }
+        if self.token.get() != Token::NONE {
+            self.end_unseen();
         }
     }
 }

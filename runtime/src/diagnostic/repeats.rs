@@ -6,6 +6,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 
 use super::{Diagnostic, Level, Note, collecting, submit, untold};
+use crate::failure::fork;
 use crate::value::budget::milliseconds;
 
 /// So many occurrences at one place are reported in full,
@@ -18,6 +19,7 @@ const RECORD_EVERY: u32 = 1_000;
 const MAX_THREADS: usize = 256;
 
 /// Occurrences of a finding that were only counted.
+#[cfg_attr(not(feature = "output"), allow(dead_code))]
 pub(crate) struct Repeats {
     pub fingerprint: u64,
     pub level: Level,
@@ -45,7 +47,7 @@ struct Tally {
 
 /// Whether the next occurrence with this key is reported in full. If not, it is counted.
 pub(super) fn admits(key: u64) -> bool {
-    if collecting() || !submit::is_heard() {
+    if collecting() || !submit::is_heard() || !fork::enlist() {
         return collecting();
     }
     let (now, mut tallies) = (milliseconds(), tallies());
@@ -89,6 +91,15 @@ pub(super) fn remember(key: u64, diagnostic: &mut Diagnostic) {
         }
         0 => {}
         count => note(format!("it happened {count} more times since its last report")),
+    }
+}
+
+/// The counts so far are the parent's to tell.
+#[cfg(unix)]
+pub(crate) fn begin_child() {
+    for tally in tallies().values_mut() {
+        (tally.unmentioned, tally.used) = (0, 0);
+        tally.unrecorded.iter_mut().for_each(|(_, count)| *count = 0);
     }
 }
 
@@ -143,6 +154,7 @@ impl Tally {
 
     fn take(&mut self) -> Option<Repeats> {
         let (fingerprint, level, _) = *self.identity.as_ref()?;
+        self.unrecorded.retain(|(_, count)| *count > 0);
         Some(Repeats { fingerprint, level, by_thread: mem::take(&mut self.unrecorded) })
     }
 }

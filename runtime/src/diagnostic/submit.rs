@@ -23,6 +23,9 @@ thread_local! {
 /// Hides the secrets of `finding`, and hands it to this thread's innermost collector, or else to
 /// the installed output and the sinks.
 pub(crate) fn submit(mut finding: Diagnostic) {
+    if !crate::failure::fork::enlist() {
+        return;
+    }
     let collector = Collector::current();
     prepare(&mut finding, collector.as_ref());
     deliver(finding, collector);

@@ -42,6 +42,8 @@ pub fn returned(exit: &Exit<'_>, error: &ErrorView<'_>) {
         let position = with_thread(|thread| state.log.record(thread, exit, error, mode));
         if exit.function.role != Role::Ordinary || LISTS_SWALLOWED.load(Relaxed) {
             judge(state, exit, error, position);
+        } else {
+            state.log.note_flood(exit, position, mode);
         }
     });
 }

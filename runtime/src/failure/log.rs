@@ -29,7 +29,10 @@ pub(crate) struct Exit<'a> {
 }
 
 /// A call that returned an `Err`. Its position in the log is the thread's clock at that time.
+///
+/// The fields are ordered so that those which start as zero are written together.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub struct Hop {
     /// `None` for the mark that a panic leaves.
     pub function: Option<&'static Function>,
@@ -39,12 +42,12 @@ pub struct Hop {
     /// The hops from this position up to its own happened during the call.
     pub since: u64,
     start: u64,
-    pub depth: u32,
     /// How many recursive calls between the hop before and this one were left out.
     pub folded: u32,
-    argument_bytes: u16,
     error_bytes: u16,
     note_bytes: u16,
+    pub depth: u32,
+    argument_bytes: u16,
     pub at: u16,
     /// Where the newest call with a slot was.
     pub caller_at: u16,
@@ -64,15 +67,35 @@ pub struct Log {
     /// How many bytes were ever claimed.
     head: u64,
     pub conversion: Option<fn() -> &'static str>,
+    /// The milliseconds at the start of the newest path of a flood.
+    now: u32,
+    floods: [Flood; budget::PLACES],
     hops: [Hop; HOPS],
     memo: Memo,
     bytes: [u8; BYTES],
+}
+
+/// A place whose formatting is shed during one millisecond.
+#[derive(Clone, Copy)]
+struct Flood {
+    place: usize,
+    during: u32,
+    is_builtin: bool,
 }
 
 // SAFETY: it holds only integers, booleans and options of references and function pointers.
 unsafe impl Zeroable for Log {}
 
 impl Exit<'_> {
+    /// The `since` of a call that makes no call.
+    pub const NO_CALLEES: u64 = u64::MAX >> 1;
+
+    /// What has a budget for formatting.
+    #[inline(always)]
+    fn place(&self) -> usize {
+        std::ptr::from_ref(self.function).addr() ^ usize::from(self.at).rotate_right(16)
+    }
+
     /// The depth of the calls that it makes.
     pub fn inner_depth(&self) -> u32 {
         self.depth as u32 + u32::from(self.has_slot)
@@ -103,32 +126,23 @@ impl Log {
         error: &ErrorView<'_>,
         mode: Capture,
     ) -> u64 {
-        let position = self.end;
-        let inner = (exit.since < position).then(|| &self.hops[(position - 1) as usize % HOPS]);
+        let inner = self.last_during(exit);
         let height = inner.map_or(0, |inner| inner.height.saturating_add(1));
         // A rare failure keeps its values all the way up, through whatever else is flooding.
         let follows_kept = inner.is_some_and(|inner| !inner.is_shed());
-        let place =
-            std::ptr::from_ref(exit.function).addr() ^ usize::from(exit.at).rotate_right(16);
-        let is_shed = mode != Capture::All
-            && !budget::allows(place, inner.is_some() && !follows_kept)
-            && !follows_kept;
+        let is_shed = mode != Capture::All && !budget::allows(exit.place()) && !follows_kept;
+        // A hop that is folded takes the position of the one before.
+        (self.memo.since, self.memo.now) = (exit.since, self.end - u64::from(height > UNFOLDED));
+        let formatting = match mode {
+            Capture::Builtin => Err(Missing::BuiltinOnly),
+            _ if is_shed => Err(Missing::Shed),
+            _ => Ok(Some(&mut self.memo)),
+        };
 
-        let start = self.claim();
+        let start = claim(self.head);
         let room = &mut self.bytes[start as usize % BYTES..][..HOP_BYTES];
-        let mut out = Encoder::new(&mut room[..ARGUMENT_BYTES]);
-        if mode == Capture::Builtin {
-            out.refusal = Some(Missing::BuiltinOnly);
-        } else if is_shed {
-            out.refusal = Some(Missing::Shed);
-        } else {
-            // A hop that is folded takes the position of the one before.
-            (self.memo.since, self.memo.now) =
-                (exit.since, position - u64::from(height > UNFOLDED));
-            out.memo = Some(&mut self.memo);
-        }
-        exit.arguments.write(&mut out);
-        let argument_bytes = out.length();
+        let argument_bytes =
+            room.first_chunk_mut().map_or(0, |it| exit.arguments.write(it, formatting));
         let mut out = Encoder::new(&mut room[argument_bytes..][..ERROR_BYTES]);
         if !is_shed {
             error.encode(&mut out);
@@ -139,12 +153,93 @@ impl Log {
             let room = &mut room[argument_bytes + error_bytes..];
             note_bytes = Notebook::take(exit.depth).map_or(0, |notes| notes.encode(room));
         }
+        let caller_at = thread.top().map_or(0, |caller| caller.at.get());
+        let lengths = [argument_bytes, error_bytes, note_bytes];
+        self.push(exit, error.type_name, (height, caller_at), lengths);
+        if height > UNFOLDED {
+            self.fold();
+        }
+        self.end - 1
+    }
+
+    /// If the hop at `position` was shed, lets its like take the short way until the clock ticks.
+    pub fn note_flood(&mut self, exit: &Exit<'_>, position: u64, mode: Capture) {
+        if self.hops[position as usize % HOPS].is_shed() {
+            self.now = budget::milliseconds();
+            *self.flood(exit) = Flood {
+                place: exit.place(),
+                during: self.now,
+                is_builtin: mode == Capture::Builtin,
+            };
+        }
+    }
+
+    #[inline(always)]
+    fn flood(&mut self, exit: &Exit<'_>) -> &mut Flood {
+        &mut self.floods[budget::index(exit.place())]
+    }
+
+    /// Gives up the call's slot and does what `record` would, or does nothing and gives `false`.
+    #[inline(always)]
+    pub fn record_flood(
+        &mut self,
+        thread: &Thread,
+        exit: Exit<'_>,
+        error_type: fn() -> &'static str,
+    ) -> bool {
+        let flood = *self.flood(&exit);
+        if flood.place != exit.place() {
+            return false;
+        }
+        let height = match self.last_during(&exit) {
+            Some(inner) if inner.is_shed() && inner.height < UNFOLDED => inner.height + 1,
+            Some(_) => return false,
+            // One look at the clock serves the whole path.
+            None => {
+                self.now = budget::milliseconds();
+                0
+            }
+        };
+        if flood.during != self.now {
+            return false;
+        }
+        // The arguments come last, so that little is kept across that call.
+        let caller_at = thread.below(exit.depth).at.get();
+        let (start, position) = (claim(self.head), self.end as usize % HOPS);
+        self.push(&exit, error_type, (height, caller_at), [0; 3]);
+        thread.depth.set(exit.depth);
+        thread.clock.set(self.end);
+        if let Some(room) = self.bytes[start as usize % BYTES..].first_chunk_mut() {
+            let why = if flood.is_builtin { Missing::BuiltinOnly } else { Missing::Shed };
+            let length = exit.arguments.write(room, Err(why));
+            self.hops[position].argument_bytes = length as u16;
+            self.head += length as u64;
+        }
+        true
+    }
+
+    /// The newest hop, if it happened during the call.
+    #[inline(always)]
+    fn last_during(&self, exit: &Exit<'_>) -> Option<&Hop> {
+        (exit.since < self.end).then(|| &self.hops[(self.end - 1) as usize % HOPS])
+    }
+
+    /// Appends the hop of `exit`, whose payload has these parts.
+    #[inline(always)]
+    fn push(
+        &mut self,
+        exit: &Exit<'_>,
+        error_type: fn() -> &'static str,
+        (height, caller_at): (u16, u32),
+        [argument_bytes, error_bytes, note_bytes]: [usize; 3],
+    ) {
+        let start = claim(self.head);
         self.head = start + (argument_bytes + error_bytes + note_bytes) as u64;
-        self.hops[position as usize % HOPS] = Hop {
+        self.hops[self.end as usize % HOPS] = Hop {
             function: Some(exit.function),
-            error_type: Some(error.type_name),
+            error_type: Some(error_type),
             converted_from: self.conversion.take(),
-            since: exit.since.min(position),
+            since: exit.since.min(self.end),
             start,
             depth: exit.depth as u32,
             folded: 0,
@@ -152,7 +247,7 @@ impl Log {
             error_bytes: error_bytes as u16,
             note_bytes: note_bytes as u16,
             at: exit.at,
-            caller_at: thread.top().map_or(0, |caller| caller.at.get() as u16),
+            caller_at: caller_at as u16,
             height,
             has_slot: exit.has_slot,
             is_linked: false,
@@ -160,15 +255,11 @@ impl Log {
             is_reported: false,
         };
         self.end += 1;
-        if height > UNFOLDED {
-            self.fold();
-        }
-        self.end - 1
     }
 
     /// Appends a hop that was logged before, with its `payload`.
     pub fn append(&mut self, hop: Hop, payload: &[u8]) {
-        let start = self.claim();
+        let start = claim(self.head);
         self.bytes[start as usize % BYTES..][..payload.len()].copy_from_slice(payload);
         self.head = start + payload.len() as u64;
         self.hops[self.end as usize % HOPS] = Hop { start, ..hop };
@@ -219,13 +310,6 @@ impl Log {
         &self.payload(hop)[usize::from(hop.argument_bytes + hop.error_bytes)..]
     }
 
-    /// The start of unbroken room for one hop.
-    #[inline]
-    fn claim(&self) -> u64 {
-        let fits = self.head as usize % BYTES + HOP_BYTES <= BYTES;
-        if fits { self.head } else { self.head.next_multiple_of(BYTES as u64) }
-    }
-
     /// Lets the newest hop replace its cause, if that is one more turn of a recursion.
     #[cold]
     fn fold(&mut self) {
@@ -254,4 +338,11 @@ impl Log {
         };
         self.end = newest;
     }
+}
+
+/// The start of unbroken room for one hop, at `head` or after it.
+#[inline(always)]
+fn claim(head: u64) -> u64 {
+    let fits = head as usize % BYTES + HOP_BYTES <= BYTES;
+    if fits { head } else { (head | (BYTES as u64 - 1)) + 1 }
 }

@@ -5,6 +5,7 @@
 pub(crate) mod aside;
 pub(crate) mod errors;
 mod finding;
+pub(crate) mod fork;
 mod log;
 pub(crate) mod panics;
 pub(crate) mod parked;
@@ -18,4 +19,4 @@ mod unwrapped;
 pub use finding::AlsoFailed;
 pub(crate) use finding::{Finding, Kind, Receiver, Source, listen};
 pub(crate) use log::Exit;
-pub(crate) use state::{note_conversion, settle};
+pub(crate) use state::{note_conversion, settle, with_calm_log};

@@ -8,7 +8,7 @@ use std::thread;
 use super::finding::receiver;
 use super::paths::Scope;
 use super::setting::Setting;
-use super::state::{State, with_state};
+use super::state::{self, State, with_state};
 use super::steps::{PlanStep, is_in_plan};
 use super::{Exit, Finding, Kind, Source, unwrapped};
 use crate::frame::notebook::Notebook;
@@ -146,7 +146,7 @@ pub fn dropped(exit: &Exit<'_>) {
             .zip([frame])
             .for_each(|(panic, frame)| panic.push(frame));
         let is_outermost = state.panics.last().is_some_and(|panic| panic.during.is_none());
-        if is_outermost && !is_in_plan() && is_last_frame(exit) {
+        if is_outermost && !is_in_plan() && (state::is_closed() || is_last_frame(exit)) {
             state.finish_panics();
         }
     });
@@ -191,7 +191,7 @@ impl Exit<'_> {
 impl Panic {
     /// Whether the call has been in one statement since before the panic began.
     fn passes(&self, exit: &Exit<'_>) -> bool {
-        let began_before = exit.since <= self.mark || exit.since == u64::MAX;
+        let began_before = exit.since <= self.mark || exit.since == Exit::NO_CALLEES;
         let before = self.running.iter().find(|call| exit.has_slot && call.depth == exit.depth);
         let function = exit.function;
         began_before

@@ -6,7 +6,7 @@ use std::mem::ManuallyDrop;
 use super::log::Log;
 use super::panics::Panic;
 use super::parked::Parked;
-use super::{Finding, errors};
+use super::{Finding, errors, fork};
 use crate::frame::slots::with_thread;
 use crate::value::system_box::SystemBox;
 use crate::value::user;
@@ -36,7 +36,7 @@ thread_local! {
 /// Runs `work` on this thread's state, unless the thread is already doing our work.
 #[inline(always)]
 pub fn with_state<T>(work: impl FnOnce(&mut State) -> T) -> Option<T> {
-    if user::is_busy() {
+    if user::is_busy() || !fork::enlist() {
         return None;
     }
     let (outcome, needs_more) = user::shielded(|| {
@@ -54,6 +54,20 @@ pub fn with_state<T>(work: impl FnOnce(&mut State) -> T) -> Option<T> {
         hand_up();
     }
     Some(outcome)
+}
+
+/// The short way to the log, open only while there is nothing to settle. `work` must not panic.
+#[inline(always)]
+pub fn with_calm_log(work: impl FnOnce(&mut Log) -> bool) -> bool {
+    !user::is_busy()
+        && crate::local::with(&STATE, |state| {
+            match state.try_borrow_mut().as_deref_mut().map(|it| &mut **it) {
+                Ok(Some(state)) if state.panics.is_empty() && state.lent.is_empty() => {
+                    work(&mut state.log)
+                }
+                _ => false,
+            }
+        })
 }
 
 #[cold]

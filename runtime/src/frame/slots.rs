@@ -55,13 +55,13 @@ thread_local! {
 /// The state has no destructor, so it can be used at any time in a thread's life.
 #[inline(always)]
 pub fn with_thread<T>(work: impl FnOnce(&Thread) -> T) -> T {
-    THREAD.with(work)
+    crate::local::with(&THREAD, work)
 }
 
 /// A call's claim on a slot. For the fast way in, it is just the depth.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(transparent)]
-pub struct Token(u64);
+pub struct Token(pub(crate) u64);
 
 impl Token {
     /// For a call that holds no slot.
@@ -108,6 +108,12 @@ impl Thread {
         is_own.then(|| &self.slots[index(depth)])
     }
 
+    /// The slot below `depth`, which is at most `DIRECT`. At 0, any slot.
+    #[inline(always)]
+    pub fn below(&self, depth: usize) -> &Slot {
+        &self.slots[usize::from(depth.wrapping_sub(1) as u8)]
+    }
+
     /// The slot of the newest call.
     #[inline]
     pub fn top(&self) -> Option<&Slot> {
@@ -128,6 +134,12 @@ impl Slot {
     #[inline]
     pub fn since(&self) -> u64 {
         self.since.get() & !Self::HAS_NOTES
+    }
+
+    /// The same, plus 2⁶³ if it has notes.
+    #[inline]
+    pub fn since_and_notes(&self) -> u64 {
+        self.since.get()
     }
 
     /// Whether the call has no notes, and nothing has failed during it.

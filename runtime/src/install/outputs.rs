@@ -1,11 +1,13 @@
 //! Connects findings to stderr and to the record file.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::diagnostic::{self, Diagnostic, repeats};
+use crate::failure::fork;
+use crate::stderr::with_stderr;
 use crate::value::user;
 
 static PRINTS: AtomicBool = AtomicBool::new(!cfg!(diagnose_tool));
@@ -23,12 +25,17 @@ pub fn open(prints: Option<bool>, directory: Option<PathBuf>) {
     OPENED.call_once(|| {
         diagnostic::set_output(output);
         diagnostic::untold::at_exit(finish);
+        #[cfg(unix)]
+        // SAFETY: `begin_child` lives as long as the program, and neither allocates nor waits.
+        unsafe {
+            libc::pthread_atfork(None, None, Some(begin_child));
+        }
     });
 }
 
 /// A line of our own on stderr. Unlike `eprintln!`, it never panics.
 pub fn say(text: &str) {
-    let _ = io::stderr().write_all(format!("diagnose: {text}\n").as_bytes());
+    let _ = with_stderr(|out| out.write_all(format!("diagnose: {text}\n").as_bytes()));
 }
 
 #[cfg_attr(not(feature = "output"), expect(unused_variables))]
@@ -42,8 +49,18 @@ fn output(finding: &Diagnostic) {
     }
 }
 
+#[cfg(unix)]
+extern "C" fn begin_child() {
+    if fork::begin_child() {
+        repeats::begin_child();
+    }
+}
+
 /// Runs as the process exits.
 extern "C" fn finish() {
+    if !fork::enlist() {
+        return;
+    }
     crate::failure::settle();
     user::shielded(|| {
         let lines = repeats::flush();

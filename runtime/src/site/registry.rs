@@ -48,19 +48,17 @@ pub mod backend {
 
     use super::Function;
 
-    /// The name is the section's. It changes with the layout, so that two runtimes can share a binary.
-    #[linkme::distributed_slice]
-    pub static DIAGNOSE_SITES_V1: [Function];
+    diagnose_macros::__declare_section!(SITES: Function);
 
     pub(crate) fn unordered() -> impl Iterator<Item = &'static Function> {
-        DIAGNOSE_SITES_V1.iter()
+        SITES.iter()
     }
 
     #[doc(hidden)]
     #[macro_export]
     macro_rules! __register_function {
         ($name:ident = $function:expr) => {
-            #[$crate::__private::linkme::distributed_slice($crate::__private::DIAGNOSE_SITES_V1)]
+            #[$crate::__private::linkme::distributed_slice($crate::__private::SITES)]
             #[linkme(crate = $crate::__private::linkme)]
             static $name: $crate::Function = $function;
         };

@@ -11,6 +11,7 @@ use annotate_snippets::{self as snippets, Group, Origin, Renderer};
 use anstream::{AutoStream, ColorChoice};
 
 use crate::diagnostic::{Diagnostic, Level};
+use crate::stderr::with_stderr;
 use details::Line;
 pub use text::escape;
 
@@ -38,7 +39,7 @@ pub fn print(diagnostic: &Diagnostic) {
         choice => (Renderer::styled(), choice),
     };
     let report = draw(diagnostic, &renderer) + "\n\n";
-    let _ = AutoStream::new(io::stderr(), choice).write_all(report.as_bytes());
+    let _ = with_stderr(|out| AutoStream::new(out, choice).write_all(report.as_bytes()));
 }
 
 fn draw(diagnostic: &Diagnostic, renderer: &Renderer) -> String {

@@ -1,6 +1,6 @@
 //! All the arguments that one call holds.
 
-use super::encode::Encoder;
+use super::encode::{Encoder, Formatting};
 use super::glance::{Glance, Kinds};
 use super::held::Held;
 use super::{Argument, Missing, Value, decode};
@@ -13,7 +13,8 @@ pub const ARGUMENT_BYTES: usize = 4_096;
 const RESERVED_BYTES: usize = 48;
 
 pub trait Arguments {
-    fn write(&self, out: &mut Encoder<'_>);
+    /// Gives the length written. The room's size is known, so most checks of it compile away.
+    fn write(&self, room: &mut [u8; ARGUMENT_BYTES], formatting: Formatting<'_>) -> usize;
     fn glance(&self, into: &Glance) -> Kinds;
 }
 
@@ -21,13 +22,14 @@ macro_rules! tuples {
     ($($name:ident)*) => {
         #[allow(non_snake_case, unused_mut, unused_variables)]
         impl<$($name: Held),*> Arguments for ($($name,)*) {
-            fn write(&self, out: &mut Encoder<'_>) {
-                let ($($name,)*) = self;
+            fn write(&self, room: &mut [u8; ARGUMENT_BYTES], formatting: Formatting<'_>) -> usize {
+                let (($($name,)*), mut out) = (self, Encoder::with(room, formatting));
                 let mut later = <[&str]>::len(&[$(stringify!($name)),*]);
                 $(
                     later -= 1;
                     out.framed(later * RESERVED_BYTES, |out| $name.write(out));
                 )*
+                out.length()
             }
 
             #[inline(always)]
@@ -47,12 +49,10 @@ tuples!(A B C D E F G H I J K L M N O P Q R S T U V W X Y Z A1 B1 C1 D1 E1 F1);
 
 /// Formats the arguments of a call that is still running, or is unwinding.
 pub fn format(function: &Function, held: &dyn Arguments) -> Vec<Argument> {
-    let mut bytes = vec![0; ARGUMENT_BYTES];
-    let mut out = Encoder::new(&mut bytes);
-    out.refusal = (super::Capture::current() == Some(super::Capture::Builtin))
-        .then_some(Missing::BuiltinOnly);
-    held.write(&mut out);
-    let length = out.length();
+    let mut bytes = Box::new([0; ARGUMENT_BYTES]);
+    let is_refused = super::Capture::current() == Some(super::Capture::Builtin);
+    let length =
+        held.write(&mut bytes, if is_refused { Err(Missing::BuiltinOnly) } else { Ok(None) });
     decode(function, &bytes[..length])
 }
 

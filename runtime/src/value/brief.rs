@@ -4,7 +4,6 @@ use std::fmt::{self, Debug};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::Missing;
 use super::encode::{ELEMENTS, Encoder, tag};
 use super::held::{AtEntry, Copied, Eager, Held};
 
@@ -107,7 +106,7 @@ pub struct Borrowed<'a, T: ?Sized, const SHOWN: bool>(&'a T);
 impl<T: Brief + ?Sized, const SHOWN: bool> Held for Borrowed<'_, T, SHOWN> {
     #[inline]
     fn write(&self, out: &mut Encoder<'_>) {
-        if SHOWN && out.refusal != Some(Missing::BuiltinOnly) {
+        if SHOWN && out.shows_on_request() {
             return out.text(false, format_args!("{:?}", Briefly(self.0)));
         }
         out.debug(&Briefly(self.0));

@@ -6,7 +6,7 @@ use std::cell::Cell;
 const BURST: u32 = 1_000;
 /// And then so many a millisecond, which costs under 1% of a thread's time.
 const REFILL: u32 = 2;
-const PLACES: usize = 128;
+pub const PLACES: usize = 128;
 
 #[derive(Clone, Copy)]
 struct Bucket {
@@ -15,40 +15,32 @@ struct Bucket {
     filled_at: u32,
 }
 
-struct Budget {
-    now: Cell<u32>,
-    buckets: [Cell<Bucket>; PLACES],
-}
-
 thread_local! {
-    static BUDGET: Budget = const {
-        Budget { now: Cell::new(0), buckets: [const { Cell::new(Bucket { place: 0, left: 0, filled_at: 0 }) }; PLACES] }
-    };
+    static BUCKETS: [Cell<Bucket>; PLACES] =
+        const { [const { Cell::new(Bucket { place: 0, left: 0, filled_at: 0 }) }; PLACES] };
 }
 
-/// Whether `place` may format once more. `just_asked` spares the clock after a refusal.
-#[inline]
-pub fn allows(place: usize, just_asked: bool) -> bool {
-    BUDGET.with(|budget| {
-        let index = (place as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - PLACES.ilog2());
-        let cell = &budget.buckets[index as usize];
+/// Where a place is kept in a table of `PLACES`.
+#[inline(always)]
+pub fn index(place: usize) -> usize {
+    ((place as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - PLACES.ilog2())) as usize
+}
+
+/// Whether `place` may format once more, which then counts against it.
+pub fn allows(place: usize) -> bool {
+    BUCKETS.with(|buckets| {
+        let cell = &buckets[index(place)];
         let mut bucket = cell.get();
         if bucket.place != place {
             // A place that loses its bucket starts afresh: a rare failure never pays for a flood.
             bucket = Bucket { place, left: BURST, filled_at: milliseconds() };
         } else if bucket.left == 0 {
-            if !just_asked {
-                budget.now.set(milliseconds());
-            }
-            let elapsed = budget.now.get().wrapping_sub(bucket.filled_at);
-            if elapsed == 0 {
-                return false;
-            }
-            bucket.left = elapsed.saturating_mul(REFILL).min(BURST);
-            bucket.filled_at = budget.now.get();
+            let now = milliseconds();
+            bucket.left = now.wrapping_sub(bucket.filled_at).saturating_mul(REFILL).min(BURST);
+            bucket.filled_at = now;
         }
-        cell.set(Bucket { left: bucket.left - 1, ..bucket });
-        true
+        cell.set(Bucket { left: bucket.left.saturating_sub(1), ..bucket });
+        bucket.left > 0
     })
 }
 

@@ -2,6 +2,7 @@
 //!
 //! The format never leaves the process. A value that runs out of room simply ends early.
 
+use std::any::type_name;
 use std::fmt;
 use std::mem::size_of_val;
 
@@ -57,15 +58,28 @@ pub struct Encoder<'a> {
     /// Where the current value must end.
     limit: usize,
     nesting: u32,
-    /// Why the user's formatters must not run, if so.
-    pub(crate) refusal: Option<Missing>,
-    pub(crate) memo: Option<&'a mut Memo>,
+    formatting: Formatting<'a>,
 }
 
+/// What was formatted lately, if that is known, or why the user's formatters must not run.
+pub type Formatting<'a> = Result<Option<&'a mut Memo>, Missing>;
+
+// No method that runs on each failure lets `self` escape, so that its fields stay in registers.
 impl<'a> Encoder<'a> {
     #[inline]
     pub(crate) fn new(bytes: &'a mut [u8]) -> Self {
-        Self { limit: bytes.len(), bytes, length: 0, nesting: 0, refusal: None, memo: None }
+        Self::with(bytes, Ok(None))
+    }
+
+    #[inline]
+    pub(crate) fn with(bytes: &'a mut [u8], formatting: Formatting<'a>) -> Self {
+        Self { limit: bytes.len(), bytes, length: 0, nesting: 0, formatting }
+    }
+
+    /// Whether a value that `show` names is formatted.
+    #[inline]
+    pub(crate) fn shows_on_request(&self) -> bool {
+        !matches!(self.formatting, Err(Missing::BuiltinOnly))
     }
 
     #[inline]
@@ -153,67 +167,82 @@ impl<'a> Encoder<'a> {
         self.put(tag::END, []);
     }
 
-    /// Runs a formatter of the user's, whatever `refusal` says.
+    /// Runs a formatter of the user's, whatever `formatting` says.
+    #[inline]
     pub(crate) fn text(&mut self, first_piece_only: bool, text: fmt::Arguments<'_>) {
-        const HEAD: usize = 4;
-        let Some(room) = self.bytes.get_mut(self.length + HEAD..self.limit) else { return };
-        let Some(formatted) = user::format(room, first_piece_only, text) else {
-            return self.missing(Missing::FormatterFailed);
-        };
-        let [low, high] = (formatted.length as u16).to_le_bytes();
-        self.put(tag::TEXT, [u8::from(formatted.is_cut), low, high]);
-        self.length += formatted.length;
+        let room = self.bytes.get_mut(self.length..self.limit).unwrap_or_default();
+        self.length += text_into(room, first_piece_only, text);
     }
 
     #[inline]
     pub(crate) fn debug(&mut self, value: &dyn fmt::Debug) {
-        match self.refusal {
-            Some(why) => self.missing(why),
-            None => self.text(false, format_args!("{value:?}")),
-        }
+        self.remembered(value, None);
     }
 
     /// Formats what `value` borrows, unless a callee of this call already has.
     #[inline]
     pub(crate) fn borrowed<T: fmt::Debug + ?Sized>(&mut self, value: &T) {
-        match self.refusal {
-            Some(why) => self.missing(why),
-            None => {
-                let address = std::ptr::from_ref(value).addr();
-                self.remembered(&value, (address, size_of_val(value)), std::any::type_name::<T>());
-            }
-        }
+        let (address, size) = (std::ptr::from_ref(value).addr(), size_of_val(value));
+        self.remembered(&value, Some(Identity { address, size, type_name: type_name::<T>() }));
     }
 
-    fn remembered(
-        &mut self,
-        value: &dyn fmt::Debug,
-        place: (usize, usize),
-        type_name: &'static str,
-    ) {
-        let Some(memo) = self.memo.take() else { return self.debug(value) };
-        let is_same = |entry: &&Remembered| {
-            entry.place == place
-                && entry.position >= memo.since
-                && entry.type_name == Some(type_name)
-        };
-        if let Some(entry) = memo.entries.iter().find(is_same) {
-            self.copy(&entry.bytes[..entry.length]);
-        } else {
-            let start = self.length;
-            self.debug(value);
-            // Two trait objects at one address may be of different types.
-            if !type_name.starts_with("dyn ") {
-                memo.next = (memo.next + 1) % memo.entries.len();
-                let (entry, encoded) =
-                    (&mut memo.entries[memo.next], &self.bytes[start..self.length]);
-                (entry.place, entry.type_name) = (place, Some(type_name));
-                (entry.position, entry.length) = (memo.now, encoded.len());
-                entry.bytes[..encoded.len()].copy_from_slice(encoded);
+    #[inline(always)]
+    fn remembered(&mut self, value: &dyn fmt::Debug, identity: Option<Identity>) {
+        match &mut self.formatting {
+            &mut Err(why) => self.missing(why),
+            Ok(memo) => {
+                let room = self.bytes.get_mut(self.length..self.limit).unwrap_or_default();
+                self.length += debug_into(room, value, memo.as_deref_mut(), identity.as_ref());
             }
         }
-        self.memo = Some(memo);
     }
+}
+
+/// Gives the length written.
+#[inline(never)]
+fn text_into(room: &mut [u8], first_piece_only: bool, text: fmt::Arguments<'_>) -> usize {
+    let Some((head, rest)) = room.split_first_chunk_mut::<4>() else { return 0 };
+    let Some(formatted) = user::format(rest, first_piece_only, text) else {
+        head[..2].copy_from_slice(&[tag::MISSING, Missing::FormatterFailed as u8]);
+        return 2;
+    };
+    let [low, high] = (formatted.length as u16).to_le_bytes();
+    *head = [tag::TEXT, u8::from(formatted.is_cut), low, high];
+    head.len() + formatted.length
+}
+
+#[inline(never)]
+fn debug_into(
+    room: &mut [u8],
+    value: &dyn fmt::Debug,
+    memo: Option<&mut Memo>,
+    identity: Option<&Identity>,
+) -> usize {
+    let format = |room: &mut [u8]| text_into(room, false, format_args!("{value:?}"));
+    let Some((memo, &identity)) = memo.zip(identity) else { return format(room) };
+    let is_same =
+        |entry: &&Remembered| entry.position >= memo.since && entry.identity == Some(identity);
+    if let Some(entry) = memo.entries.iter().find(is_same) {
+        let length = entry.length.min(room.len());
+        copy_short(room, &entry.bytes[..length]);
+        return length;
+    }
+    let length = format(room);
+    // Two trait objects at one address may be of different types.
+    if !identity.type_name.starts_with("dyn ") {
+        memo.next = (memo.next + 1) % memo.entries.len();
+        let entry = &mut memo.entries[memo.next];
+        (entry.identity, entry.position, entry.length) = (Some(identity), memo.now, length);
+        entry.bytes[..length].copy_from_slice(&room[..length]);
+    }
+    length
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Identity {
+    address: usize,
+    size: usize,
+    type_name: &'static str,
 }
 
 /// Borrowed values that were formatted lately. A borrow outlives the call that received it, so
@@ -227,8 +256,7 @@ pub struct Memo {
 }
 
 struct Remembered {
-    place: (usize, usize),
-    type_name: Option<&'static str>,
+    identity: Option<Identity>,
     position: u64,
     length: usize,
     bytes: [u8; VALUE_BYTES],
@@ -237,20 +265,21 @@ struct Remembered {
 /// Copies between slices of one length, without the call that costs more than a short string does.
 #[inline(always)]
 pub fn copy_short(to: &mut [u8], from: &[u8]) {
-    #[inline(always)]
-    fn ends<const N: usize>(to: &mut [u8], from: &[u8]) {
-        let last = from.len() - N;
-        to[..N].copy_from_slice(&from[..N]);
-        to[last..].copy_from_slice(&from[last..]);
+    // Through integers, since the compiler merges copies of bytes back into that call.
+    macro_rules! ends {
+        ($word:ty, $to:expr, $from:expr) => {{
+            let (to, from): (&mut [u8], &[u8]) = ($to, $from);
+            let word = |bytes: Option<&_>| bytes.map_or(0, |it| <$word>::from_ne_bytes(*it));
+            let (first, last) = (word(from.first_chunk()), word(from.last_chunk()));
+            to.first_chunk_mut().into_iter().for_each(|it| *it = first.to_ne_bytes());
+            to.last_chunk_mut().into_iter().for_each(|it| *it = last.to_ne_bytes());
+        }};
     }
     let to = &mut to[..from.len()];
     match from.len() {
-        8..=16 => ends::<8>(to, from),
-        4..=7 => ends::<4>(to, from),
-        17..=32 => ends::<16>(to, from),
-        33..=64 => ends::<32>(to, from),
-        2..=3 => ends::<2>(to, from),
-        1 => to[0] = from[0],
+        8..=16 => ends!(u64, to, from),
+        4..=7 => ends!(u32, to, from),
+        17..=32 => ends!(u128, to, from),
         _ => to.copy_from_slice(from),
     }
 }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::mem::{MaybeUninit, size_of};
 use std::panic::Location;
 
-use super::encode::{Encoder, VALUE_BYTES, copy_short};
+use super::encode::{Encoder, VALUE_BYTES};
 use super::glance::Glimpse;
 use super::plain::Plain;
 use super::policy::{Capture, FORMATS_AT_ENTRY};
@@ -31,20 +31,40 @@ pub trait Builtin {
 /// The start of a string that the body may change or use up.
 pub struct Prefix {
     length: usize,
-    bytes: [u8; 64],
+    pieces: [[u8; 16]; 4],
 }
 
 impl Prefix {
+    /// Each piece goes from registers to a fixed place. A copy of varying length took twice the
+    /// time: the frame's move had to wait for it.
     #[inline(always)]
     pub fn of(text: &[u8]) -> Self {
-        let mut bytes = [0; 64];
-        copy_short(&mut bytes, &text[..text.len().min(64)]);
-        Self { length: text.len(), bytes }
+        let (whole, rest) = text.as_chunks();
+        let rest = word_of(rest);
+        let piece = |index: usize| whole.get(index).map_or(rest, |it| u128::from_le_bytes(*it));
+        let pieces = [piece(0), piece(1), piece(2), piece(3)].map(u128::to_le_bytes);
+        Self { length: text.len(), pieces }
     }
 
     #[inline(always)]
     fn known(&self) -> &[u8] {
-        &self.bytes[..self.length.min(self.bytes.len())]
+        let bytes = self.pieces.as_flattened();
+        &bytes[..self.length.min(bytes.len())]
+    }
+}
+
+/// Under 16 bytes, as a little-endian number.
+#[inline(never)]
+fn word_of(bytes: &[u8]) -> u128 {
+    let length = bytes.len() % 16;
+    if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        let rest = u64::from_le_bytes(*last).unbounded_shr(8 * (16 - length) as u32);
+        u128::from(u64::from_le_bytes(*first)) | u128::from(rest) << 64
+    } else if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        let [first, last] = [first, last].map(|it| u64::from(u32::from_le_bytes(*it)));
+        (first | last << (8 * (length - 4))).into()
+    } else {
+        bytes.iter().rfold(0, |word, byte| word << 8 | u32::from(*byte)).into()
     }
 }
 
@@ -90,7 +110,7 @@ pub struct Lent<'a, T: ?Sized, const SHOWN: bool>(pub &'a T);
 impl<T: Debug + ?Sized, const SHOWN: bool> Held for Lent<'_, T, SHOWN> {
     #[inline]
     fn write(&self, out: &mut Encoder<'_>) {
-        if SHOWN && out.refusal != Some(Missing::BuiltinOnly) {
+        if SHOWN && out.shows_on_request() {
             return out.text(false, format_args!("{:?}", self.0));
         }
         out.borrowed(self.0);
@@ -152,7 +172,7 @@ impl Eager {
         place: Option<&'static Location<'static>>,
     ) -> Self {
         let is_shed =
-            || place.is_some_and(|place| !budget::allows(std::ptr::from_ref(place).addr(), false));
+            || place.is_some_and(|place| !budget::allows(std::ptr::from_ref(place).addr()));
         let refusal = match Capture::current() {
             None => Some(unless_all.unwrap_or(Missing::Owned)),
             Some(_) if user::is_busy() => Some(Missing::Shed),

@@ -60,12 +60,13 @@ macro_rules! methods {
     )+};
 }
 
+// The first rung has one impl, so that a misspelt type does not also make the method ambiguous.
 impl<T: Builtin, Gate> Rung<0, T, Gate> {
     methods!(hold hold_receiver hold_carefully show = |value: T| -> T::Held { value.hold() });
 }
 
 /// Formatting it again would run the user's `Display` a second time.
-impl<Gate> Rung<0, fmt::Arguments<'_>, Gate> {
+impl<Gate> Rung<6, fmt::Arguments<'_>, Gate> {
     methods!(hold = |_value: fmt::Arguments<'_>| -> AtEntry<false> { AtEntry::NOTHING });
 }
 

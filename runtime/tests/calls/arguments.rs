@@ -280,3 +280,19 @@ fn a_flood_sheds_formatting_and_spares_rare_failures() {
     assert!(matches!(shed[0].value, Value::Missing { why: Missing::Shed, .. }));
     assert_eq!(shed[1].value.to_string(), r#""kept""#);
 }
+
+#[test]
+fn an_owned_string_of_any_length_keeps_its_start() {
+    #[diagnose(report)]
+    fn consume(text: String) -> Failed {
+        drop(text);
+        Err("no")
+    }
+    let letters: String = ('a'..='z').cycle().take(80).collect();
+    for length in 0..=letters.len() {
+        let shown = path(&finding(|| consume(letters[..length].to_owned()))).remove(0);
+        let is_whole = shown == format!("consume(text: {:?})", &letters[..length]);
+        assert_eq!(is_whole, length <= 64, "{shown}");
+        assert!(shown.contains(&letters[..length.min(64)]), "{shown}");
+    }
+}

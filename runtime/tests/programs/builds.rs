@@ -20,7 +20,7 @@ fn every_edition_without_std_gets_no_warning() {
         let project = Project::new(&format!("edition{edition}"), edition, "");
         let more = if edition == "2015" { "extern crate diagnose;" } else { LATER };
         library(&project, &format!("{ORDINARY}{more}"), "diagnose::diagnose");
-        project.cargo("clippy").was_quiet();
+        project.cargo("clippy --quiet").was_quiet();
     }
 }
 
@@ -70,15 +70,15 @@ fn early(n: u8) -> u32 { if n > 0 { return "many"; } 0 }
 fn binding(n: u8) -> Result<u8, ()> { let text: String = n; Ok(1) }
 fn method(n: u8) -> Result<u8, ()> { Ok(n.lenght()) }
 fn unknown(n: u8) -> u8 { n + m }
-fn semicolon(n: u8) -> u8 { n + 1; }
+fn misspelt(text: Strng, list: &[Itme]) -> usize { text.len() + list.len() }
 fn unwrapped(n: u8) -> Result<u8, ()> { n }
 async fn awaited(n: u8) -> u8 { std::future::ready("n").await }
 fn arguments(n: u8) -> u8 { unknown(n, n) }
 fn no_else(n: u8) -> u8 { if n > 0 { 1 } }
 fn moved(text: String) -> usize { drop(text); text.len() }
-fn borrowed(n: u8) -> &'static u8 { &n }
+fn changed(list: &[u8]) { list[0] = 1; }
 fn unused(n: u8) -> u8 { let mut m = 1; m }
-fn unreachable(n: u8) -> u8 { return n; n + 1 }
+fn unreachable(n: u8) -> u8 { return n; drop(vec![n]); }
 fn syntax(n: u8) -> u8 { n. }"#;
 
 #[test]

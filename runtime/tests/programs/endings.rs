@@ -51,7 +51,10 @@ fn a_successful_call_allocates_nothing_and_runs_no_user_code() {
 fn the_programs_own_hook_runs_whenever_it_was_set() {
     for name in ["hook before", "hook after"] {
         let ran = story("release", name, "");
-        ran.ended(101).said("own hook").said("in share(total: 9, people: 0)").never_said("panicked");
+        ran.ended(101)
+            .said("own hook")
+            .said("in share(total: 9, people: 0)")
+            .never_said("panicked");
     }
 }
 
@@ -71,5 +74,5 @@ fn the_build_and_the_capture_mode_choose_the_values() {
 #[test]
 fn a_flood_prints_a_bounded_amount_and_its_count() {
     let ran = story("release", "flood", "");
-    assert!(ran.ended(0).said("200000").stderr.len() < 20_000);
+    assert!(ran.ended(0).said("happened 199980 more times").stderr.len() < 20_000);
 }

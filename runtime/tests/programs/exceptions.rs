@@ -46,15 +46,20 @@ fn a_const_fn_is_listed_and_has_no_frame() {
 
 #[test]
 fn a_module_in_a_file_inside_an_annotated_module() {
-    let text = r#"#[diagnose] mod outer { #[path = "../../../Cargo.toml"] mod inner; } fn main() {}"#;
+    let text =
+        r#"#[diagnose] mod outer { #[path = "../../../Cargo.toml"] mod inner; } fn main() {}"#;
     run("file_module", text).ended(101).said("E0658");
 }
 
 #[test]
 fn async_functions_nest_less_deeply() {
     let chain = |depth: usize| {
-        let calls = (0..depth).map(|n| format!("#[diagnose] async fn f{n}() {{ f{}().await }}\n", n + 1));
-        format!("{} async fn f{depth}() {{}} fn main() {{ let _ = Box::pin(f0()); }}", calls.collect::<String>())
+        let calls =
+            (0..depth).map(|n| format!("#[diagnose] async fn f{n}() {{ f{}().await }}\n", n + 1));
+        format!(
+            "{} async fn f{depth}() {{}} fn main() {{ let _ = Box::pin(f0()); }}",
+            calls.collect::<String>()
+        )
     };
     run("nested_25", &chain(25)).ended(0);
     run("nested_40", &chain(40)).ended(101).said("recursion_limit");

@@ -18,7 +18,8 @@ fn unchanged(story: &str, check: impl Fn(&Ran)) {
     assert_ne!(plain.stdout, "");
     for binary in ["debug/hardships", "release/hardships"] {
         let records = tempfile::tempdir().unwrap();
-        let ran = run(PROJECT.binary(binary).args([story, "on"]).env("DIAGNOSE_DIR", records.path()));
+        let ran =
+            run(PROJECT.binary(binary).args([story, "on"]).env("DIAGNOSE_DIR", records.path()));
         assert_eq!((&ran.stdout, ran.status), (&plain.stdout, plain.status));
         check(&ran);
     }
@@ -36,7 +37,7 @@ fn reports_both(story: &str, places: &[&str]) {
 #[test]
 fn on_many_threads_at_once() {
     reports_both("threads", &["a thread"]);
-    unchanged("threads", |ran| _ = ran.said("16000"));
+    unchanged("threads", |ran| _ = ran.said("happened 15980 more times"));
 }
 
 #[test]
@@ -68,7 +69,16 @@ fn in_a_sink() {
 #[cfg(unix)]
 #[test]
 fn after_a_fork() {
-    unchanged("fork", |ran| assert_eq!(ran.said(r#""the child""#).stdout, "200\n"));
+    unchanged("fork", |ran| {
+        assert_eq!(ran.said(r#""the child""#).stdout, "true true\ntrue\n");
+        ran.never_said("happened 30 more times\n");
+    });
+}
+
+#[cfg(unix)]
+#[test]
+fn while_another_thread_holds_stderr() {
+    reports_both("locked stderr", &["a worker"]);
 }
 
 #[cfg(unix)]

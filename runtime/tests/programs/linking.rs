@@ -27,7 +27,8 @@ fn listing(name: &str, features: &str) -> Project {
     let runtime = format!("diagnose = {{ path = {RUNTIME:?}, {features} }}");
     let library = format!("{name}_scale");
     Project::bare(&library, "2024", &runtime).write("src/lib.rs", LIBRARY);
-    let project = Project::bare(name, "2024", &format!("{runtime}\n{library}.path = '../{library}'"));
+    let project =
+        Project::bare(name, "2024", &format!("{runtime}\n{library}.path = '../{library}'"));
     project.write("src/main.rs", &LISTING.replace("LIBRARY", &library));
     project
 }
@@ -53,7 +54,8 @@ fn with_gnu_ld_and_with_lld() {
 
 #[test]
 fn through_constructors_instead_of_a_section() {
-    let project = listing("constructors", "default-features = false, features = ['inventory-backend']");
+    let project =
+        listing("constructors", "default-features = false, features = ['inventory-backend']");
     assert_eq!(project.cargo("run").was_quiet().stdout, LISTED);
 }
 
@@ -72,7 +74,6 @@ fn two_incompatible_runtimes_share_a_binary() {
     }
     let workspace = fs::read_to_string(Path::new(RUNTIME).join("../Cargo.toml")).unwrap();
     let shared = &workspace[workspace.find("[workspace.package]").unwrap()..];
-    let shared = shared.replace(env!("CARGO_PKG_VERSION"), "9.0.0");
     next.write("Cargo.toml", &format!("[workspace]\nresolver = '3'\n{shared}"));
     let uses_next = "diagnose = { path = '../next_runtime/runtime', default-features = false }";
     Project::bare("newer", "2024", uses_next).write("src/lib.rs", &format!(
@@ -97,6 +98,7 @@ fn copy_sources(folder: &Path, to: &Project, name: &str) {
         let name = format!("{name}/{}", entry.file_name().display());
         if entry.path().is_file() {
             let text = fs::read_to_string(entry.path()).unwrap();
+            let text = text.replace("\nversion.workspace = true", "\nversion = '9.0.0'");
             to.write(&name, &text.replace(concat!("\"=", env!("CARGO_PKG_VERSION")), "\"=9.0.0"));
         } else if entry.file_name() != "tests" {
             copy_sources(&entry.path(), to, &name);
@@ -106,8 +108,11 @@ fn copy_sources(folder: &Path, to: &Project, name: &str) {
 
 #[test]
 fn source_is_in_the_binary_only_on_request() {
-    let text = "#[diagnose::diagnose]\nfn main() -> Result<(), u8> {\n    Err(7) // a trade secret\n}";
-    for (name, features, is_embedded) in [("bodiless", "", false), ("embedded", "'embed-source'", true)] {
+    let text =
+        "#[diagnose::diagnose]\nfn main() -> Result<(), u8> {\n    Err(7) // a trade secret\n}";
+    for (name, features, is_embedded) in
+        [("bodiless", "", false), ("embedded", "'embed-source'", true)]
+    {
         let runtime = format!("diagnose = {{ path = {RUNTIME:?}, features = [{features}] }}");
         let project = Project::bare(name, "2024", &runtime);
         project.write("src/main.rs", text).cargo("run").said("trade secret");

@@ -75,22 +75,25 @@ unsafe extern "C" {
     fn setrlimit(resource: i32, limits: &[u64; 2]) -> i32;
 }
 
-/// Other threads are reporting all the while, and so may hold any lock of ours at the fork.
+/// Whether the child ended as it meant to.
 #[cfg(unix)]
-fn fork_amid_failures() {
+fn fork_and_fail() -> bool {
+    let (child, mut status) = (unsafe { fork() }, 0);
+    if child == 0 {
+        unsafe { alarm(10) };
+        std::process::exit(refuse("the child").map_or(7, |()| 0));
+    }
+    unsafe { waitpid(child, &mut status, 0) == child && status == 7 << 8 }
+}
+
+/// The other threads report all the while, and so may hold any lock of ours at a fork.
+#[cfg(unix)]
+fn fork_alone_and_amid_failures() {
+    println!("{} {}", (0..50).all(|_| refuse("the parent").is_err()), fork_and_fail());
     for _ in 0..2 {
         thread::spawn(|| while refuse("a busy thread").is_err() {});
     }
-    let statuses = (0..200).map(|_| unsafe {
-        let (child, mut status) = (fork(), 0);
-        if child == 0 {
-            alarm(10);
-            std::process::exit(refuse("the child").map_or(7, |()| 0));
-        }
-        waitpid(child, &mut status, 0);
-        status
-    });
-    println!("{:?}", statuses.take_while(|status| *status == 7 << 8).count());
+    println!("{}", (0..50).all(|_| fork_and_fail()));
 }
 
 fn main() {
@@ -123,7 +126,12 @@ fn main() {
             fail_both_ways("the program");
         }
         #[cfg(unix)]
-        "fork" => fork_amid_failures(),
+        "fork" => fork_alone_and_amid_failures(),
+        #[cfg(unix)]
+        "locked stderr" => {
+            let _held = (std::io::stderr().lock(), unsafe { alarm(60) });
+            thread::spawn(|| fail_both_ways("a worker")).join().unwrap();
+        }
         #[cfg(unix)]
         "closed stderr" => (unsafe { close(2) }, fail_both_ways("silence")).1,
         #[cfg(unix)]

@@ -61,7 +61,7 @@ pub trait Weigh {
     fn grams(&self) -> u32;
 
     /// Writes the weight.
-    fn show(&self, (out, unit): (&mut dyn core::fmt::Write, char)) -> core::fmt::Result {
+    fn show(&self, out: &mut dyn core::fmt::Write, unit: char) -> core::fmt::Result {
         write!(out, "{}", self.grams())?;
         out.write_char(unit)
     }
