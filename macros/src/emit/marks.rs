@@ -238,7 +238,7 @@ impl<'a> Marker<'a> {
         // In `(f(a)?, f(b).ok())`, only a mark tells which call failed.
         let is_rival = |call: &&Callee| self.discarded.contains(call.name.as_str());
         let rival = callee.as_ref().filter(is_rival).cloned();
-        let own = rival.map(|callee| self.mark(range, Some(callee)));
+        let own = rival.map(|callee| self.mark(first, range, Some(callee)));
         let outer = own.clone().map(|own| mem::replace(&mut self.current, own));
         self.visit_expr_mut(&mut attempt.expr);
         outer.iter().for_each(|outer| self.current = outer.clone());

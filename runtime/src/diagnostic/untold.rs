@@ -18,6 +18,9 @@ static IS_SCHEDULED: AtomicBool = AtomicBool::new(false);
 /// That happens by itself as the process exits. Call it earlier if `main` shuts its logging down,
 /// such as by dropping the guard of a background writer.
 pub fn flush() {
+    if !failure::fork::enlist() {
+        return;
+    }
     failure::settle();
     submit::for_sinks(|| {
         tell();
@@ -27,7 +30,7 @@ pub fn flush() {
 
 /// As [`flush`], for a process that is about to exit or abort.
 pub(super) fn flush_at_end() {
-    if sink::any() {
+    if failure::fork::enlist() && sink::any() {
         failure::settle();
         aside::run(flush);
     }
@@ -68,6 +71,7 @@ pub(super) fn schedule() {
 }
 
 fn tell() {
+    failure::fork::enlist();
     // An exit must not overtake counts that the timer has taken.
     static TELLING: Mutex<()> = Mutex::new(());
     let _turn = TELLING.lock().unwrap_or_else(PoisonError::into_inner);
