@@ -290,7 +290,7 @@ fn an_owned_string_of_any_length_keeps_its_start() {
     }
     let letters: String = ('a'..='z').cycle().take(80).collect();
     for length in 0..=letters.len() {
-        let shown = path(&finding(|| consume(letters[..length].to_owned()))).remove(0);
+        let shown = crate::path(&finding(|| consume(letters[..length].to_owned()))).remove(0);
         let is_whole = shown == format!("consume(text: {:?})", &letters[..length]);
         assert_eq!(is_whole, length <= 64, "{shown}");
         assert!(shown.contains(&letters[..length.min(64)]), "{shown}");
