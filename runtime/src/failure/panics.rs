@@ -171,6 +171,10 @@ fn is_last_frame(exit: &Exit<'_>) -> bool {
     if !SLOTS_FOR_ALL && site::unordered().any(|caller| caller.is_inlined && calls_it(caller, 0)) {
         return false;
     }
+    is_caught_by_newest_call()
+}
+
+pub(super) fn is_caught_by_newest_call() -> bool {
     with_thread(|thread| {
         let Some(top) = thread.top() else { return thread.depth.get() == 0 };
         let (Some(caller), at) = (top.function.get(), top.at.get() as u16) else { return true };
@@ -335,7 +339,10 @@ impl State {
         std::mem::swap(&mut finding.setting, &mut panic.setting);
         let mut frames = panic.frames(failed.and_then(|hop| hop.function));
         if let Some(step) = steps.first() {
-            finding.related.extend(cause.is_none().then(|| ("it panicked here", location.clone())));
+            let Location { file, line, .. } = step.location();
+            if cause.is_none() && (file, *line) != (&location.file, location.line) {
+                finding.related.push(("it panicked here", location.clone()));
+            }
             finding.location = step.location().clone();
         }
         if let (Source::Point(..), Some(first), None) = (source, frames.first_mut(), cause)

@@ -5,9 +5,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread;
 
 use super::Source;
+use super::panics::is_caught_by_newest_call;
 use super::state::with_state;
 use crate::frame::Frame;
-use crate::frame::slots::{SLOTS_FOR_ALL, with_thread};
+use crate::frame::slots::SLOTS_FOR_ALL;
 use crate::location::Location;
 use crate::value::Capture;
 
@@ -58,7 +59,7 @@ pub(crate) fn add_to_panic(message: Option<&str>, step: &PlanStep) -> bool {
                 .is_none_or(|it| it.starts_with(panic.message.trim_end_matches('…')))
                 .then_some(())?;
             panic.steps.push(PlanStep { position: panic.unwound.len(), ..step.clone() });
-            if SLOTS_FOR_ALL && !is_in_plan() && with_thread(|thread| thread.depth.get() == 0) {
+            if SLOTS_FOR_ALL && !is_in_plan() && is_caught_by_newest_call() {
                 state.finish_panics();
             }
             Some(())
