@@ -88,14 +88,22 @@ fn scale(criterion: &mut Criterion) {
         let mut group =
             criterion.benchmark_group(format!("build and compile {statements} statements"));
         group.sample_size(10).bench_function("diagnose", |bencher| {
-            bencher.iter(|| {
-                let builder = Builder::new("chain");
-                let x = builder.input::<f64>("x");
-                let step = |total, _| builder.api("add", (total, x), |a: f64, b: f64| a + b);
-                builder.finalize((0..statements).fold(x, step)).unwrap().compile().unwrap()
-            });
+            bencher.iter(|| chain(statements).compile().unwrap());
+        });
+        drop(group);
+        let program = chain(statements);
+        let mut group = criterion.benchmark_group(format!("slice {statements} statements"));
+        group.sample_size(10).bench_function("diagnose", |bencher| {
+            bencher.iter(|| program.unit().slice([statements - 1]));
         });
     }
+}
+
+fn chain(statements: usize) -> Program {
+    let builder = Builder::new("chain");
+    let x = builder.input::<f64>("x");
+    let step = |total, _| builder.api("add", (total, x), |a: f64, b: f64| a + b);
+    builder.finalize((0..statements).fold(x, step)).unwrap()
 }
 
 criterion_group! {

@@ -19,7 +19,9 @@ inventory::collect!(Op);
 
 #[doc(hidden)]
 pub fn operation<V: Values, P>(callable: impl Callable<V, P>, shows: &[Show]) -> Operation {
-    Operation::call(callable, shows.to_vec())
+    let mut operation = Operation::call(callable, &[]);
+    operation.shows = shows.to_vec().into();
+    operation
 }
 
 struct Registered {

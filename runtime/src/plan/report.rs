@@ -78,7 +78,7 @@ fn step(plan: &Compiled, frame: &machine::Frame<'_>) -> PlanStep {
     let site = plan.sites[call];
     let (definition, mut own) = (&plan.units[site.unit], step_frame(plan, site));
     if site.purpose == Purpose::Statement {
-        let operands = iter::zip(plan.machine.operands(call), &plan.machine.operation(call).shows);
+        let operands = iter::zip(plan.machine.operands(call), &*plan.machine.operation(call).shows);
         let unit = &definition.unit;
         let inputs = &unit.statements[site.statement].inputs;
         let arguments = operands.enumerate().map(|(position, (slot, show))| Argument {

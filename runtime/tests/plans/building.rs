@@ -243,3 +243,14 @@ fn a_name_finds_the_symbol_that_has_it_now() {
     builder.replace(&builder.finalize(first).unwrap());
     assert_eq!((found("x"), found("z")), (None, Some(first.id())));
 }
+
+#[test]
+fn a_step_gets_its_operands_in_order_however_many() {
+    let builder = Builder::new("digits");
+    let eight =
+        |a: u8, b: u8, c: u8, d: u8, e: u8, f: u8, g: u8, h: u8| vec![a, b, c, d, e, f, g, h];
+    let mut outputs = vec![builder.api("eight", (0u8, 1u8, 2u8, 3u8, 4u8, 5u8, 6u8, 7u8), eight)];
+    outputs.extend((0..7u8).map(|n| builder.api("list", Vec::from_iter(0..n), |all: Vec<u8>| all)));
+    let found = compile(&builder, outputs).unwrap().run_many::<Vec<Vec<u8>>>(()).unwrap();
+    assert_eq!(found, [8, 0, 1, 2, 3, 4, 5, 6].map(|n| Vec::from_iter(0..n)));
+}

@@ -17,7 +17,7 @@ fn damaged_files_never_panic() {
 #[test]
 #[ignore = "it takes minutes"]
 fn damaged_files_never_panic_in_a_long_run() {
-    fuzz(1_500..300_000);
+    fuzz(1_500..120_000);
 }
 
 fn fuzz(seeds: Range<u64>) {

@@ -132,3 +132,25 @@ fn deep_expressions_need_no_stack() {
     };
     std::thread::Builder::new().stack_size(128 << 10).spawn(work).unwrap().join().unwrap();
 }
+
+#[test]
+fn a_check_ignores_other_inputs_and_needs_its_own() {
+    use diagnose::plan::Input;
+
+    let size = Expr::<[usize; 2]>::input(1, "shape").at(1);
+    let limit = Expr::captured("limit", 3usize);
+    for guard in
+        [size.equals(3), size.equals_expr(&limit), size.map("text", usize::to_string).equals("3")]
+    {
+        let check = Check::new([guard]).unwrap();
+        for count in 0..12 {
+            let passes = |shape: Input<'_>| {
+                let inputs =
+                    (0..count).map(|at| if at == 1 { shape } else { Input::new(&"other") });
+                check.passes(&Vec::from_iter(inputs))
+            };
+            assert_eq!(passes(Input::new(&[9usize, 3])), count > 1, "{check} with {count}");
+            assert!(!passes(Input::new(&[9usize, 4])) && !passes(Input::new(&[9u8, 3])));
+        }
+    }
+}

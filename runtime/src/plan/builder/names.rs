@@ -19,8 +19,7 @@ impl Builder {
     /// Binds without keeping the value alive. Once it is gone, a run fails before its first step.
     pub fn bind_weak<T: Send + Sync + 'static>(&self, name: impl Into<String>, value: &Arc<T>) {
         let (weak, watched) = (Arc::downgrade(value), Arc::downgrade(value));
-        let upgrade =
-            Operation::call(Fallible(move || weak.upgrade().ok_or("dropped")), Vec::new());
+        let upgrade = Operation::call(Fallible(move || weak.upgrade().ok_or("dropped")), &[]);
         let borrow = Operation::part::<Arc<T>, T, _>(|strong| Ok(strong));
         let parameter = Parameter::Weak(watched, [upgrade, borrow].map(Arc::new));
         self.update(|library| library.parameters.insert(name.into(), parameter));
@@ -33,7 +32,7 @@ impl Builder {
         name: impl Into<String>,
         function: impl Callable<V, ByReference>,
     ) {
-        let operation = Arc::new(Operation::call(function, V::SHOWS.to_vec()));
+        let operation = Arc::new(Operation::call(function, V::SHOWS));
         self.update(|library| library.operations.insert(name.into(), operation));
     }
 
@@ -78,7 +77,7 @@ pub fn handlers(
         Entered(exit.clone())
     };
     let code = captures_nothing.then_some(std::any::Any::type_id(&step));
-    let mut operation = Operation::call(step, Vec::new());
+    let mut operation = Operation::call(step, &[]);
     operation.code = code;
     Arc::new(operation)
 }

@@ -124,7 +124,7 @@ impl Builder {
         inputs: A,
         callable: F,
     ) -> Sym<F::Output> {
-        let operation = Arc::new(Operation::call(callable, A::SHOWS.to_vec()));
+        let operation = Arc::new(Operation::call(callable, A::SHOWS));
         let (result, outputs) = self.result();
         self.record(kind, name, Some(operation), outputs.as_slice(), |it| inputs.record(it));
         result

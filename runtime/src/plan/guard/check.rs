@@ -100,7 +100,7 @@ impl Check {
     /// Copying the inputs for each entry of a cache would stall on the stores that made them.
     #[inline(always)]
     pub(in crate::plan) fn passes_for(&self, inputs: &impl Inputs) -> bool {
-        matches!(self.0.machine.with_frame(inputs, |frame| frame.run().is_ok()), Ok(true))
+        self.0.machine.succeeds(inputs)
     }
 
     /// Tests the guards as [`passes`](Self::passes) does, and explains the first that is false.

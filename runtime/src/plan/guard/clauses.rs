@@ -51,7 +51,7 @@ impl Guard {
         expected: String,
         predicate: impl Callable<E::Values, P, Output = bool>,
     ) -> Self {
-        let operation = Operation::call::<E::Values, P, _>(Required(predicate), E::SHOWS.to_vec());
+        let operation = Operation::call::<E::Values, P, _>(Required(predicate), E::SHOWS);
         let mut node = Node::step(operation, operands.nodes(), pieces);
         node.expected = Some(expected);
         Self { node: Arc::new(node), form }

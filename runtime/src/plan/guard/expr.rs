@@ -42,7 +42,7 @@ impl<T: 'static> Expr<T> {
         operands: E,
         function: impl Callable<E::Values, P, Output = T>,
     ) -> Self {
-        let operation = Operation::call(function, E::SHOWS.to_vec());
+        let operation = Operation::call(function, E::SHOWS);
         Self::of(Node::step(operation, operands.nodes(), call_pieces(name, E::SHOWS.len())))
     }
 }
@@ -87,8 +87,10 @@ impl<T: 'static, V> Expr<T, V> {
     where
         V: Visibility<T>,
     {
-        let operation =
-            Operation::call::<(T,), crate::plan::callable::ByReference, _>(function, vec![V::SHOW]);
+        let operation = Operation::call::<(T,), crate::plan::callable::ByReference, _>(
+            function,
+            const { &[V::SHOW] },
+        );
         Expr::of(Node::step(
             operation,
             vec![self.0.clone()],

@@ -1,11 +1,14 @@
 //! Checks types, and gives each value a place for as long as it is needed.
 
 use std::alloc::Layout;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ptr;
 use std::sync::{Arc, Mutex};
 
-use super::{CELL, Call, Machine, Operation, Placed, Shared, Slot, Step, Type, UNREAD, frame};
+use super::{
+    CELL, Call, FEW, FIRST_INPUTS, Machine, Operation, Placed, Shared, Slot, Step, Type, UNREAD,
+    frame,
+};
 
 /// The inputs are the first slots.
 pub struct Assembler {
@@ -64,7 +67,7 @@ impl Assembler {
         operands: Vec<Slot>,
     ) -> Result<Slot, (usize, WrongType)> {
         assert_eq!(operands.len(), operation.parameters.len());
-        for (position, (slot, ty)) in operands.iter().zip(&operation.parameters).enumerate() {
+        for (position, (slot, ty)) in operands.iter().zip(&*operation.parameters).enumerate() {
             self.require(*slot, ty).map_err(|wrong| (position, wrong))?;
         }
         let (result, done) = (self.values.len(), self.calls.len() + 1);
@@ -96,7 +99,7 @@ impl Assembler {
         outputs.iter().for_each(|slot| self.need(*slot, FOREVER));
         let placed = |value: &Pending| Placed { ty: value.ty, cell: 0, life: 0..FOREVER };
         let mut values: Vec<_> = self.values.iter().map(placed).collect();
-        let mut memory = Memory { size: 0, align: CELL, free: HashMap::new() };
+        let mut memory = Memory { size: 0, align: CELL, free: BTreeMap::new() };
         for slot in (0..self.input_count).chain(self.constants.iter().map(|(slot, _)| *slot)) {
             values[slot].cell = memory.reserve(Layout::new::<*const u8>())?;
         }
@@ -109,10 +112,14 @@ impl Assembler {
             let own = if operation.borrows { Layout::new::<()>() } else { operation.result.layout };
             let (block, offset) = Layout::new::<*const u8>().extend(own).ok()?;
             let cell = memory.reserve(block)?;
+            let cells = operands.iter().map(|slot| values[*slot].cell);
+            let mut few = [0; FEW];
+            few.iter_mut().zip(cells.clone()).for_each(|(place, cell)| *place = cell);
             steps.push(Step {
                 run: operation.run,
                 closure: ptr::from_ref(&*operation.closure).cast(),
-                operands: operands.iter().map(|slot| values[*slot].cell).collect(),
+                few,
+                many: if operands.len() > FEW { cells.collect() } else { Box::default() },
                 cell,
                 value: cell + offset as u32,
             });
@@ -126,7 +133,7 @@ impl Assembler {
                 // A part must not seem to outlive its whole, which one of these steps may drop.
                 values[slot].life.end = if drop.is_some() { steps.len() } else { end };
                 steps.extend(drop.map(|run| Step::dropping(run, cell)));
-                memory.free.entry(block).or_default().push(cell);
+                memory.free.entry((block.size(), block.align())).or_default().push(cell);
             }
             call_of_step.resize(steps.len(), index);
         }
@@ -153,6 +160,8 @@ impl Assembler {
             size: memory.size,
             align: memory.align,
             fits_on_stack: false,
+            bare_from: usize::MAX,
+            first_inputs: [UNREAD; FIRST_INPUTS],
             spare: Mutex::default(),
         };
         frame::prepare(&mut machine);
@@ -162,19 +171,20 @@ impl Assembler {
 
 impl Step {
     pub(super) fn dropping(run: super::Run, cell: u32) -> Self {
-        Self { run, closure: ptr::null(), operands: Box::default(), cell, value: 0 }
+        Self { run, closure: ptr::null(), few: [0; FEW], many: Box::default(), cell, value: 0 }
     }
 }
 
 struct Memory {
     size: usize,
     align: usize,
-    free: HashMap<Layout, Vec<u32>>,
+    /// By size and alignment.
+    free: BTreeMap<(usize, usize), Vec<u32>>,
 }
 
 impl Memory {
     fn reserve(&mut self, block: Layout) -> Option<u32> {
-        if let Some(offset) = self.free.get_mut(&block).and_then(Vec::pop) {
+        if let Some(offset) = self.free.get_mut(&(block.size(), block.align())).and_then(Vec::pop) {
             return Some(offset);
         }
         let offset = self.size.checked_next_multiple_of(block.align())?;

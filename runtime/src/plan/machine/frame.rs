@@ -6,7 +6,7 @@ use std::ptr;
 use std::sync::{MutexGuard, PoisonError};
 
 use super::operation::get;
-use super::{CELL, Inputs, Machine, Slot, Step, UNREAD};
+use super::{CELL, FIRST_INPUTS, Inputs, Machine, Slot, Step, UNREAD};
 use crate::plan::callable::Failure;
 
 /// Most runs fit, as values share their places.
@@ -28,6 +28,32 @@ pub enum WrongInputs {
 }
 
 impl Machine {
+    /// Whether the inputs are right and every step succeeds.
+    #[inline(always)]
+    pub fn succeeds(&self, inputs: &impl Inputs) -> bool {
+        let count = inputs.count();
+        if count < self.bare_from || count > FIRST_INPUTS {
+            return self.succeeds_in_frame(inputs);
+        }
+        let mut memory = OnStack(MaybeUninit::uninit());
+        let memory = memory.0.as_mut_ptr().cast();
+        for index in 0..count {
+            let input = inputs.input(index);
+            if !fits(input.id, self.first_inputs[index]) {
+                return false;
+            }
+            // SAFETY: it is the input's cell, or one that a step writes before any reads it.
+            unsafe { point(memory, index, input.value) };
+        }
+        // SAFETY: the machine fits, the inputs have the right types, and the steps run in order.
+        self.steps.iter().all(|step| unsafe { (step.run)(step, memory) }.is_ok())
+    }
+
+    #[inline(never)]
+    fn succeeds_in_frame(&self, inputs: &impl Inputs) -> bool {
+        matches!(self.with_frame(inputs, |frame| frame.run().is_ok()), Ok(true))
+    }
+
     /// Lends `work` a frame that is ready to run. Inputs beyond the machine's own are ignored.
     #[inline(always)]
     pub fn with_frame<R>(
@@ -71,11 +97,8 @@ impl Machine {
         for index in 0..count {
             let Some(&expected) = types.get(index) else { break };
             let input = inputs.input(index);
-            if input.id != expected {
-                std::hint::cold_path();
-                if expected != UNREAD {
-                    return Err(WrongInputs::Type { index, found: (input.name)() });
-                }
+            if !fits(input.id, expected) {
+                return Err(WrongInputs::Type { index, found: (input.name)() });
             }
             // SAFETY: the memory begins with a cell for each input.
             unsafe { point(memory, index, input.value) };
@@ -98,6 +121,17 @@ pub(super) fn prepare(machine: &mut Machine) {
         machine.size <= size_of::<OnStack>() && machine.align <= align_of::<OnStack>();
     if !machine.fits_on_stack {
         drop(OnHeap::new(machine));
+    } else if machine.constants.is_empty() && machine.owners.is_empty() {
+        machine.bare_from = machine.inputs.len();
+        machine.first_inputs.iter_mut().zip(&machine.inputs).for_each(|(first, id)| *first = *id);
+    }
+}
+
+#[inline(always)]
+fn fits(found: TypeId, expected: TypeId) -> bool {
+    found == expected || {
+        std::hint::cold_path();
+        expected == UNREAD
     }
 }
 

@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId, type_name};
 use std::fmt;
 
-/// The inputs of a run: a tuple of up to eight references, or a slice of [`Input`]s.
+/// The inputs of a run: a tuple of up to eight references, or a borrowed list of [`Input`]s.
 pub trait Inputs: Copy {
     #[doc(hidden)]
     fn count(&self) -> usize;

@@ -44,6 +44,10 @@ pub struct Machine {
     size: usize,
     align: usize,
     fits_on_stack: bool,
+    /// With this many inputs or more, a run needs no frame: it has no constants and nothing to drop.
+    bare_from: usize,
+    /// `inputs`, cut or filled up with `UNREAD`.
+    first_inputs: [TypeId; FIRST_INPUTS],
     /// Memory for runs that do not fit on the stack.
     spare: Mutex<Vec<Vec<MaybeUninit<u8>>>>,
 }
@@ -58,10 +62,19 @@ struct Step {
     run: Run,
     /// The closure of an operation that `Machine::calls` keeps alive.
     closure: *const (),
-    /// The offsets of the operands' cells.
-    operands: Box<[u32]>,
+    /// The offsets of the operands' cells, if they are few enough to save a load.
+    few: [u32; FEW],
+    many: Box<[u32]>,
     cell: u32,
     value: u32,
+}
+
+impl Step {
+    /// The offsets of the cells of its `count` operands.
+    #[inline(always)]
+    fn operands(&self, count: usize) -> &[u32] {
+        self.few.get(..count).unwrap_or(&self.many)
+    }
 }
 
 type Run = unsafe fn(&Step, *mut u8) -> Result<(), Failure>;
@@ -79,6 +92,9 @@ struct Placed {
 }
 
 const CELL: usize = size_of::<*const u8>();
+const FEW: usize = 4;
+/// As many as a tuple can have.
+const FIRST_INPUTS: usize = 8;
 const UNREAD: TypeId = TypeId::of::<Placed>();
 
 impl Machine {

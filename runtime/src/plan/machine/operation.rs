@@ -2,6 +2,7 @@
 
 use std::alloc::Layout;
 use std::any::{Any, TypeId, type_name};
+use std::borrow::Cow;
 use std::ptr;
 
 use super::{Run, Step};
@@ -19,7 +20,7 @@ pub struct Type {
 }
 
 impl Type {
-    pub fn of<T: 'static>() -> &'static Self {
+    pub const fn of<T: 'static>() -> &'static Self {
         const {
             &Self {
                 id: TypeId::of::<T>(),
@@ -44,19 +45,20 @@ impl Type {
 pub struct Operation {
     pub(super) run: Run,
     pub(super) closure: Box<dyn Any + Send + Sync>,
-    pub(super) parameters: Vec<&'static Type>,
+    pub(super) parameters: Cow<'static, [&'static Type]>,
     pub(super) result: &'static Type,
     /// The result is a part of the only operand.
     pub(super) borrows: bool,
     /// For each parameter, or for none.
-    pub shows: Vec<Show>,
+    pub shows: Cow<'static, [Show]>,
     /// Set if the closure captures nothing, so that its type says all that it does.
     pub code: Option<TypeId>,
 }
 
 impl Operation {
-    pub fn call<V: Values, P, C: Callable<V, P>>(callable: C, shows: Vec<Show>) -> Self {
-        Self { shows, ..Self::new::<C, C::Output>(call::<V, P, C>, callable, V::types()) }
+    pub fn call<V: Values, P, C: Callable<V, P>>(callable: C, shows: &'static [Show]) -> Self {
+        let operation = Self::new::<C, C::Output>(call::<V, P, C>, callable, V::TYPES.into());
+        Self { shows: shows.into(), ..operation }
     }
 
     /// Borrows a part of a value, or fails.
@@ -64,18 +66,18 @@ impl Operation {
     where
         F: Fn(&T) -> Result<&U, Failure> + Send + Sync + 'static,
     {
-        Self { borrows: true, ..Self::new::<F, U>(part::<T, U, F>, find, vec![Type::of::<T>()]) }
+        Self { borrows: true, ..Self::new::<F, U>(part::<T, U, F>, find, <(T,)>::TYPES.into()) }
     }
 
     /// Clones `length` values into a `Vec`.
     pub fn list<T: Clone + 'static>(length: usize) -> Self {
-        Self::new::<(), Vec<T>>(list::<T>, (), vec![Type::of::<T>(); length])
+        Self::new::<usize, Vec<T>>(list::<T>, length, vec![Type::of::<T>(); length].into())
     }
 
     fn new<F: Any + Send + Sync, R: 'static>(
         run: Run,
         closure: F,
-        parameters: Vec<&'static Type>,
+        parameters: Cow<'static, [&'static Type]>,
     ) -> Self {
         Self {
             run,
@@ -83,7 +85,7 @@ impl Operation {
             parameters,
             result: Type::of::<R>(),
             borrows: false,
-            shows: Vec::new(),
+            shows: Cow::default(),
             code: (size_of::<F>() == 0).then(TypeId::of::<(F, R)>),
         }
     }
@@ -97,7 +99,7 @@ impl Operation {
 pub trait Values: 'static {
     type Refs<'a>;
 
-    fn types() -> Vec<&'static Type>;
+    const TYPES: &'static [&'static Type];
 
     /// # Safety
     ///
@@ -108,9 +110,7 @@ pub trait Values: 'static {
 impl Values for () {
     type Refs<'a> = ();
 
-    fn types() -> Vec<&'static Type> {
-        Vec::new()
-    }
+    const TYPES: &'static [&'static Type] = &[];
 
     unsafe fn load<'a>(_: &[u32], _: *mut u8) -> Self::Refs<'a> {}
 }
@@ -120,9 +120,7 @@ macro_rules! values {
         impl<$($T: 'static),*> Values for ($($T,)*) {
             type Refs<'a> = ($(&'a $T,)*);
 
-            fn types() -> Vec<&'static Type> {
-                vec![$(Type::of::<$T>()),*]
-            }
+            const TYPES: &'static [&'static Type] = &[$(Type::of::<$T>()),*];
 
             #[inline(always)]
             unsafe fn load<'a>(cells: &[u32], memory: *mut u8) -> Self::Refs<'a> {
@@ -161,7 +159,8 @@ unsafe fn call<V: Values, P, C: Callable<V, P>>(
 ) -> Result<(), Failure> {
     // SAFETY: the operands are live and of the types `V`, and the result's place is free.
     unsafe {
-        let result = (*step.closure.cast::<C>()).invoke(V::load(&step.operands, memory))?;
+        let values = V::load(step.operands(V::TYPES.len()), memory);
+        let result = (*step.closure.cast::<C>()).invoke(values)?;
         put(step, memory, result);
     }
     Ok(())
@@ -173,16 +172,19 @@ where
 {
     // SAFETY: the operand is a live `T`, and lives for as long as its part is used.
     unsafe {
-        let (whole,) = <(T,)>::load(&step.operands, memory);
+        let (whole,) = <(T,)>::load(step.operands(1), memory);
         cell::<U>(memory, step.cell).write((*step.closure.cast::<F>())(whole)?);
     }
     Ok(())
 }
 
 unsafe fn list<T: Clone>(step: &Step, memory: *mut u8) -> Result<(), Failure> {
-    // SAFETY: every operand is a live `T`, and the result's place is free.
+    // SAFETY: the closure is the number of operands, each is a live `T`, and the result's place is free.
     unsafe {
-        let items = step.operands.iter().map(|at| T::clone(&*get::<T>(memory, *at)));
+        let items = step
+            .operands(*step.closure.cast::<usize>())
+            .iter()
+            .map(|at| T::clone(&*get::<T>(memory, *at)));
         put(step, memory, items.collect::<Vec<T>>());
     }
     Ok(())
