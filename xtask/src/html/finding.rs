@@ -6,6 +6,7 @@ use askama::Template;
 use diagnose::{Diagnostic, Explanation, Frame, Link, Note, RecentCall, Value};
 
 use super::graph::Picture;
+use super::slice;
 use super::source::Listing;
 use super::syntax::Colour;
 use super::text::{self, MAX_ENTRIES};
@@ -22,13 +23,17 @@ pub struct Article<'a> {
     new: Option<bool>,
     group: &'static str,
     listing: Option<Listing<'a>>,
-    picture: Option<Picture<'a>>,
+    picture: Option<Picture>,
 }
 
 impl<'a> Article<'a> {
     pub fn new(finding: &'a Finding) -> Self {
         let it = &finding.diagnostic;
-        let picture = it.graph.as_ref().and_then(|graph| Picture::new(graph, &it.location));
+        let lines = it.graph.as_ref().filter(|graph| graph.is_slice()).and_then(slice::by_lines);
+        let picture = lines
+            .as_ref()
+            .or(it.graph.as_ref())
+            .and_then(|graph| Picture::new(graph, &it.location));
         Self {
             it,
             new: finding.new,

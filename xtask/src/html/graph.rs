@@ -8,7 +8,7 @@ use diagnose::{Graph, Location, Node};
 use unicode_width::UnicodeWidthStr;
 
 use super::layout::{Layout, Link, Point};
-use super::text;
+use super::{slice, text};
 
 const MAX_NODES: usize = 100;
 const MAX_EDGES: usize = 300;
@@ -24,18 +24,19 @@ const MARGIN: i32 = 14;
 
 #[derive(Template)]
 #[template(path = "graph.html")]
-pub struct Picture<'a> {
-    pub description: &'a str,
+pub struct Picture {
+    pub description: String,
     width: i32,
     height: i32,
-    shapes: Vec<Shape<'a>>,
+    shapes: Vec<Shape>,
     arrows: Vec<Arrow>,
     /// How many nodes and edges there was no room for.
     left_out: (usize, usize),
 }
 
-struct Shape<'a> {
-    node: &'a Node,
+struct Shape {
+    /// Its whole label and place.
+    title: String,
     label: String,
     /// Its line, with the file if that is not the finding's.
     place: String,
@@ -49,14 +50,17 @@ struct Shape<'a> {
 
 struct Arrow {
     path: String,
+    head: String,
     label: String,
+    /// Its start decides whether its end runs.
+    is_control: bool,
     x: i32,
     y: i32,
 }
 
-impl<'a> Picture<'a> {
+impl Picture {
     /// `None` if the graph says no more than the mark at `failure` does.
-    pub fn new(graph: &'a Graph, failure: &Location) -> Option<Self> {
+    pub fn new(graph: &Graph, failure: &Location) -> Option<Self> {
         let nodes = &graph.nodes[..graph.nodes.len().min(MAX_NODES)];
         let mut shapes: Vec<_> = nodes.iter().map(|node| Shape::new(node, failure)).collect();
         // Of several nodes on the failing line, the last is the one that the others lead to.
@@ -80,8 +84,10 @@ impl<'a> Picture<'a> {
             if from == to {
                 shapes[from].label += format!(" ↻ {label}").trim_end();
             } else {
+                let is_control = graph.is_slice() && label == slice::CONTROL;
+                let label = if is_control { String::new() } else { label };
                 links.push(Link { from, to, label_width: width(&label) });
-                texts.push(label);
+                texts.push((label, is_control));
             }
         }
 
@@ -93,11 +99,14 @@ impl<'a> Picture<'a> {
             (shape.width, shape.y) = (width as i32, y - NODE_HEIGHT / 2);
             shape.x = x - shape.width / 2;
         }
-        let arrows = layout.routes.iter().zip(&links).zip(texts).map(|((route, link), label)| {
-            Arrow::new(route, [&shapes[link.from], &shapes[link.to]], label)
-        });
+        let arrows = layout.routes.iter().zip(&links).zip(texts).map(
+            |((route, link), (label, is_control))| Arrow {
+                is_control,
+                ..Arrow::new(route, [&shapes[link.from], &shapes[link.to]], label)
+            },
+        );
         Some(Self {
-            description: graph.description.trim_end_matches('.'),
+            description: graph.description.trim_end_matches('.').into(),
             width: layout.width as i32 + 2 * MARGIN,
             height: shapes.iter().map(|shape| shape.y).max()? + NODE_HEIGHT + 2,
             arrows: arrows.collect(),
@@ -105,10 +114,14 @@ impl<'a> Picture<'a> {
             left_out: (graph.nodes.len() - nodes.len(), graph.edges.len() - drawn),
         })
     }
+
+    fn has_control(&self) -> bool {
+        self.arrows.iter().any(|arrow| arrow.is_control)
+    }
 }
 
-impl<'a> Shape<'a> {
-    fn new(node: &'a Node, failure: &Location) -> Self {
+impl Shape {
+    fn new(node: &Node, failure: &Location) -> Self {
         let here = node.location.as_ref().filter(|it| it.file == failure.file);
         let place = match (here, &node.location) {
             (Some(here), _) => here.line.to_string(),
@@ -121,7 +134,9 @@ impl<'a> Shape<'a> {
         let lines = here.map(|it| (it.line, it.last_line()));
         let failing = lines.is_some_and(|(first, last)| (first..=last).contains(&failure.line));
         let label = text::short(&node.label, MAX_NODE_CHARACTERS);
-        Self { node, label, place, lines, failing, x: 0, y: 0, width: 0 }
+        let at = node.location.as_ref().map(|location| format!(" at {location}"));
+        let title = node.label.clone() + &at.unwrap_or_default();
+        Self { title, label, place, lines, failing, x: 0, y: 0, width: 0 }
     }
 
     /// The point of its top or bottom side at which an arrow from `towards` meets it.
@@ -133,7 +148,7 @@ impl<'a> Shape<'a> {
 }
 
 impl Arrow {
-    fn new(route: &[Point], [from, to]: [&Shape<'_>; 2], label: String) -> Self {
+    fn new(route: &[Point], [from, to]: [&Shape; 2], label: String) -> Self {
         let bends: Vec<_> = route.iter().copied().map(pixels).collect();
         let start = from.port(bends[0]);
         let end = to.port(bends[bends.len() - 1]);
@@ -153,8 +168,8 @@ impl Arrow {
             let _ = write!(path, "V{leave}");
             last = (x, leave);
         }
-        let _ = write!(path, "m-3 {0}l3 {1}l3 {0}", -down * 5, down * 5);
-        Self { path, label, x: bends[0].0, y: bends[0].1 }
+        let head = format!("M{} {}m-3 {2}l3 {3}l3 {2}", end.0, end.1, -down * 5, down * 5);
+        Self { path, head, label, is_control: false, x: bends[0].0, y: bends[0].1 }
     }
 }
 

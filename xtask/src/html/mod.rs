@@ -6,6 +6,7 @@
 mod finding;
 mod graph;
 mod layout;
+mod slice;
 mod source;
 mod syntax;
 mod text;

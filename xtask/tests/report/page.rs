@@ -60,7 +60,13 @@ fn a_real_failure_is_marked_and_its_slice_shaded_in_light_and_dark() {
     assert_eq!(lines(&mut page, ".lines .failing"), ["let percent = DISCOUNTS[column];"]);
     let slice = ["fn price(cents: i64, tier: usize) -> i64 {", "let column = tier + 1;"];
     assert_eq!(lines(&mut page, ".lines .slice"), slice);
-    assert!(page.texts(".picture").concat().contains("tier"));
+    let nodes = [
+        "argument tier",
+        "global DISCOUNTS",
+        "let column = tier + 1;",
+        "let percent = DISCOUNTS[column];",
+    ];
+    assert_eq!(page.texts(".picture rect + text"), nodes);
     assert_eq!(page.texts(".hop .values dd")[..2], ["350", "2"]);
 
     let paper = "getComputedStyle(document.body).backgroundColor";
