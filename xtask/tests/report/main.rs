@@ -4,6 +4,7 @@ mod all;
 mod bad_input;
 #[cfg(unix)]
 mod browser;
+mod damaged_records;
 mod generated;
 mod ir;
 mod merging;
