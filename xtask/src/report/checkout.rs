@@ -53,6 +53,7 @@ impl Checkout {
         };
         for diagnostic in run.findings.iter_mut().map(|finding| &mut finding.diagnostic) {
             record::add_source(diagnostic, &mut sources);
+            super::doc_tests::relocate(diagnostic, &mut sources);
             diagnostic.for_each_location(&mut place);
         }
         run.guards.iter_mut().for_each(|guard| place(&mut guard.location));

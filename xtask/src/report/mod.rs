@@ -2,6 +2,7 @@
 
 mod baseline;
 mod checkout;
+mod doc_tests;
 mod findings;
 mod markdown;
 mod merge;

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use serde_json::json;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::sandbox::{self, Ran};
@@ -15,8 +16,9 @@ pub static PROJECT: LazyLock<PathBuf> = LazyLock::new(|| {
          diagnose.path = {runtime:?}\n[workspace]\n[profile.dev]\ndebug = false"
     );
     let files = [
+        (".git/HEAD", String::new()),
         ("Cargo.toml", manifest),
-        ("src/lib.rs", "diagnose::rule!(pub BAD_ROW {});".into()),
+        ("src/lib.rs", include_str!("own/lib.rs").into()),
         ("src/bin/planted.rs", include_str!("own/planted.rs").into()),
         ("src/bin/misuse.rs", include_str!("own/misuse.rs").into()),
         ("src/bin/clash.rs", include_str!("own/clash.rs").into()),
@@ -85,4 +87,13 @@ fn an_id_that_two_crates_use_is_an_error_that_names_both() {
     let (ran, _) = report("-- run --quiet --bin clash");
     let both = "`clash::AGAIN` (src/bin/clash.rs:5) and `importer::BAD_ROW` (src/lib.rs:1)";
     assert!(ran.stdout.contains(both));
+}
+
+#[test]
+fn a_failure_in_a_doc_tests_own_code_is_placed_at_the_doc_test_in_every_run() {
+    let [first, second] = [(); 2].map(|()| report("-- test --doc").0);
+    let place = |part| first.each(&format!("/locations/0/physicalLocation/{part}"));
+    assert_eq!(place("artifactLocation/uri"), json!(["src/lib.rs", "src/lib.rs", "Cargo.toml"]));
+    assert_eq!(place("region/startLine"), json!([3, 7, 1]));
+    assert_eq!(first.said(101, "2 errors, 1 note").sarif, second.sarif);
 }
