@@ -37,7 +37,11 @@ fn reports_both(story: &str, places: &[&str]) {
 #[test]
 fn on_many_threads_at_once() {
     reports_both("threads", &["a thread"]);
-    unchanged("threads", |ran| _ = ran.said("happened 15980 more times"));
+    unchanged("threads", |ran| {
+        let counts = ran.stderr.split("happened ").skip(1);
+        let counted = counts.map(|rest| rest.split(' ').next().unwrap().parse::<usize>().unwrap());
+        assert_eq!(ran.stderr.matches("-->").count() + counted.sum::<usize>(), 32 * 501);
+    });
 }
 
 #[test]
