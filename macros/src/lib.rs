@@ -4,6 +4,7 @@ mod analyse;
 mod attribute;
 mod emit;
 mod generated;
+mod guard;
 mod lower;
 mod operation;
 mod position;
@@ -30,6 +31,80 @@ use proc_macro::TokenStream;
 pub fn diagnose(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute::expand(attribute::Kind::Diagnose, options.into(), item.into()).into()
 }
+
+/// Checks a precondition on every call, and explains it when it is false. It implies `#[diagnose]`.
+///
+/// ```text
+/// #[requires(qty > 0 && qty <= stock.len(), "qty was {qty}")]
+/// ```
+///
+/// | After the condition | Effect |
+/// |---|---|
+/// | nothing | Panics, with the guard's text in the payload |
+/// | `"format {string}"` | Adds a message, which is formatted only on a violation |
+/// | `warn` | Records the violation, and goes on |
+/// | `else = VALUE` | Records it, and returns `VALUE` |
+/// | `debug` | Checks only where `debug_assertions` is on |
+///
+/// A condition that is a `const { … }` block fails the build instead.
+#[proc_macro_attribute]
+pub fn requires(guard: TokenStream, item: TokenStream) -> TokenStream {
+    attribute::expand(attribute::Kind::Requires, guard.into(), item.into()).into()
+}
+
+/// Checks a postcondition on every return, also through `?` and macros.
+///
+/// ```text
+/// #[ensures(|ret| *ret == old(self.len()) + 1)]
+/// ```
+///
+/// `ret` is a reference to the return value, and `old(…)` is evaluated on entry. The options are
+/// those of [`macro@requires`].
+#[proc_macro_attribute]
+pub fn ensures(guard: TokenStream, item: TokenStream) -> TokenStream {
+    attribute::expand(attribute::Kind::Ensures, guard.into(), item.into()).into()
+}
+
+/// Checks a condition on `self` for a whole `impl`: before and after each public method that takes
+/// `&mut self`, and on each `Self` that a constructor returns.
+///
+/// The options are those of [`macro@requires`].
+#[proc_macro_attribute]
+pub fn invariant(guard: TokenStream, item: TokenStream) -> TokenStream {
+    attribute::expand(attribute::Kind::Invariant, guard.into(), item.into()).into()
+}
+
+/// Makes a function that returns `bool` a named guard.
+///
+/// It stays an ordinary function. When it is false inside another guard, the report goes into its
+/// clauses, and gives its doc comment as help.
+#[proc_macro_attribute]
+pub fn guard(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute::expand(attribute::Kind::Guard, options.into(), item.into()).into()
+}
+
+/// Checks a condition inside a body. The options are those of [`macro@requires`].
+///
+/// ```text
+/// check!(weigh(grams) <= LIMIT, else = Err(Error::TooHeavy));
+/// ```
+#[proc_macro]
+pub fn check(arguments: TokenStream) -> TokenStream {
+    guard::check(arguments.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Declares what stands for a guard's attribute under `--cfg diagnose_off`.
+macro_rules! bare {
+    ($($name:ident $kind:ident)+) => {$(
+        #[doc(hidden)]
+        #[proc_macro_attribute]
+        pub fn $name(guard: TokenStream, item: TokenStream) -> TokenStream {
+            attribute::expand_bare(attribute::Kind::$kind, guard.into(), item.into()).into()
+        }
+    )+};
+}
+
+bare!(bare_requires Requires bare_ensures Ensures bare_invariant Invariant bare_guard Guard);
 
 #[doc(hidden)]
 #[proc_macro_attribute]

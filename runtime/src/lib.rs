@@ -21,6 +21,8 @@ mod frame;
 #[allow(missing_docs)]
 mod call;
 mod failure;
+#[allow(missing_docs)]
+mod guard;
 
 mod diagnostic;
 
@@ -58,6 +60,18 @@ pub use diagnostic::{
 pub use frame::{Frame, Link, Stack};
 pub use location::{Location, Seal, Snippet, Sources};
 pub use value::{Argument, Capture, Missing, Value};
+
+pub use diagnose_macros::check;
+#[cfg(diagnose_off)]
+pub use diagnose_macros::{
+    bare_ensures as ensures, bare_guard as guard, bare_invariant as invariant,
+    bare_requires as requires,
+};
+#[cfg(not(diagnose_off))]
+pub use diagnose_macros::{ensures, guard, invariant, requires};
+#[doc(hidden)]
+pub use guard::expansion as __guard;
+pub use guard::{Guard, GuardKind, guards};
 
 pub use diagnose_macros::rule;
 pub use diagnostic::Section;

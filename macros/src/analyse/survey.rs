@@ -54,6 +54,8 @@ pub struct Survey {
     pub has_notes: bool,
     /// It calls something named `report`.
     pub reports: bool,
+    /// It has a `check!` that does not panic.
+    pub has_lenient_check: bool,
     /// A macro could return from the function.
     pub may_hide_exit: bool,
     /// A macro could await.
@@ -109,6 +111,7 @@ impl Visit<'_> for Survey {
             _ => {}
         });
         self.calls = true;
+        self.has_lenient_check |= self.deferred == 0 && crate::guard::is_lenient_check(call);
         self.has_notes |= name == "note" || name == "section";
         self.is_eventful |= !name.starts_with("debug_assert");
         self.may_hide_exit |= exits && self.deferred == 0;

@@ -43,6 +43,10 @@ pub fn protect(item: &mut Item) {
     Protector.visit_item_mut(item);
 }
 
+pub fn protect_expression(expression: &mut Expr) {
+    Protector.visit_expr_mut(expression);
+}
+
 struct Protector;
 
 impl VisitMut for Protector {
@@ -114,7 +118,7 @@ fn is_mark(token: Option<&TokenTree>, marks: &str) -> bool {
     matches!(token, Some(TokenTree::Punct(mark)) if marks.contains(mark.as_char()))
 }
 
-fn regroup(original: &Group, delimiter: Delimiter, content: TokenStream) -> TokenTree {
+pub fn regroup(original: &Group, delimiter: Delimiter, content: TokenStream) -> TokenTree {
     let mut group = Group::new(delimiter, content);
     group.set_span(original.span());
     group.into()

@@ -1,19 +1,22 @@
 //! Finds the functions that an attribute covers, and what is asked of each.
 
 mod crate_path;
-mod fragments;
+pub mod fragments;
 mod options;
 mod stacking;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Attribute, Block, Error, ImplItem, Item, Signature, TraitItem, TraitItemFn, Type};
+use syn::{
+    Attribute, Block, Error, ImplItem, ImplItemFn, Item, Signature, TraitItem, TraitItemFn, Type,
+};
 
 pub use options::Options;
 use stacking::Directive;
 pub use stacking::Kind;
 
 use crate::emit;
+use crate::guard::{Moment, invariant};
 
 /// A function with a body, wherever it stands.
 pub struct Function<'a> {
@@ -25,18 +28,24 @@ pub struct Function<'a> {
 }
 
 pub fn expand(kind: Kind, arguments: TokenStream, item: TokenStream) -> TokenStream {
-    apply(Directive { kind, arguments }, item)
+    apply(vec![Directive { kind, arguments, span: Span::call_site() }], item)
+}
+
+/// Expands a guard without the `#[diagnose]` that it implies.
+pub fn expand_bare(kind: Kind, arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let directive = |kind, arguments| Directive { kind, arguments, span: Span::call_site() };
+    apply(vec![directive(kind, arguments), directive(Kind::Bare, TokenStream::new())], item)
 }
 
 /// Expands a marker that no later attribute of ours picked up.
 pub fn resume(marker: TokenStream, item: TokenStream) -> TokenStream {
     match syn::parse2(marker) {
-        Ok(directive) => apply(directive, item),
+        Ok(directive) => apply(vec![directive], item),
         Err(_) => item,
     }
 }
 
-fn apply(directive: Directive, tokens: TokenStream) -> TokenStream {
+fn apply(directives: Vec<Directive>, tokens: TokenStream) -> TokenStream {
     let outcome = match fragments::parse(tokens.clone()) {
         Ok(Item::Verbatim(_)) | Err(_) if !is_declaration(&tokens) => {
             // rustc reports the syntax error better than we can, and editors keep working.
@@ -44,7 +53,7 @@ fn apply(directive: Directive, tokens: TokenStream) -> TokenStream {
         }
         Ok(mut item) => {
             fragments::protect(&mut item);
-            annotate(directive, &mut item).map(|()| item.into_token_stream())
+            annotate(directives, &mut item).map(|()| item.into_token_stream())
         }
         Err(_) => Err(misplaced()),
     };
@@ -65,15 +74,25 @@ fn misplaced() -> Error {
     )
 }
 
-fn annotate(directive: Directive, item: &mut Item) -> syn::Result<()> {
+fn annotate(own: Vec<Directive>, item: &mut Item) -> syn::Result<()> {
     let is_function = matches!(item, Item::Fn(_));
+    let fault = own.iter().find_map(|directive| match directive.kind {
+        Kind::Requires | Kind::Ensures | Kind::Guard if !is_function => {
+            Some("this attribute goes on a function with a body")
+        }
+        Kind::Invariant if !is_function && !matches!(item, Item::Impl(_)) => {
+            Some("`invariant` goes on an `impl`")
+        }
+        _ => None,
+    });
+    fault.map_or(Ok(()), |message| Err(Error::new(Span::call_site(), message)))?;
     let attributes = attributes_of(item).ok_or_else(misplaced)?;
     if stacking::has_own(attributes) {
-        let crate_path = Options::of(std::slice::from_ref(&directive), is_function)?.crate_path();
-        attributes.push(directive.into_marker(&crate_path));
+        let crate_path = Options::of(&own, is_function)?.crate_path();
+        attributes.extend(own.into_iter().map(|directive| directive.into_marker(&crate_path)));
         return Ok(());
     }
-    let directives = stacking::gather(attributes, directive);
+    let directives = stacking::gather(attributes, own);
     let options = Options::of(&directives, is_function)?;
     let inherited: Vec<_> = directives.into_iter().map(Directive::inherited).collect();
     Cover { options: &options, inherited: &inherited }.item(item)
@@ -97,7 +116,7 @@ struct Cover<'a> {
 
 impl Cover<'_> {
     fn item(&self, item: &mut Item) -> syn::Result<()> {
-        if self.options.ignore {
+        if self.options.ignore && self.options.guards.is_empty() && !self.options.is_named {
             return Ok(());
         }
         match item {
@@ -106,8 +125,8 @@ impl Cover<'_> {
             }
             Item::Impl(block) => block.items.iter_mut().try_for_each(|member| match member {
                 ImplItem::Fn(method) => {
-                    let self_type = Some(&*block.self_ty);
-                    self.function(&mut method.attrs, &mut method.sig, &mut method.block, self_type)
+                    let moment = invariant::moment(method, &block.self_ty, block.trait_.is_some());
+                    self.method(method, &block.self_ty, moment)
                 }
                 _ => Ok(()),
             }),
@@ -128,6 +147,26 @@ impl Cover<'_> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// `moment` is when the method checks the invariants of its `impl`.
+    fn method(
+        &self,
+        method: &mut ImplItemFn,
+        self_type: &Type,
+        moment: Option<Moment>,
+    ) -> syn::Result<()> {
+        let adapt = |directive: &Directive| match (directive.kind, moment) {
+            (Kind::Invariant, None) => None,
+            (Kind::Invariant, Some(Moment::Construction)) => {
+                Some(Directive { kind: Kind::Established, ..directive.clone() })
+            }
+            _ => Some(directive.clone()),
+        };
+        let inherited: Vec<_> = self.inherited.iter().filter_map(adapt).collect();
+        let ImplItemFn { attrs, sig, block, .. } = method;
+        let cover = Cover { options: &Options::of(&inherited, false)?, inherited: &inherited };
+        cover.function(attrs, sig, block, Some(self_type))
     }
 
     fn function(

@@ -8,6 +8,7 @@ use syn::{Error, Ident, LitStr, Path, Token, parenthesized, parse_quote};
 
 use super::crate_path;
 use super::stacking::{Directive, Kind};
+use crate::guard::Declaration;
 
 const LEVELS: [&str; 4] = ["none", "note", "warning", "error"];
 
@@ -21,6 +22,11 @@ pub struct Options {
     pub rule: Option<Path>,
     pub level: Option<String>,
     pub suppression: Option<String>,
+    pub guards: Vec<Declaration>,
+    /// It is a named guard.
+    pub is_named: bool,
+    /// Some attribute asks for a frame, and none forbids it.
+    pub has_frame: bool,
     crate_path: Option<Path>,
 }
 
@@ -36,7 +42,15 @@ impl Options {
     pub fn of(directives: &[Directive], on_function: bool) -> syn::Result<Self> {
         let mut options = Self::default();
         for directive in directives {
-            let is_own = on_function && directive.kind == Kind::Diagnose;
+            if let Some(moment) = directive.kind.moment() {
+                let guard =
+                    Declaration::parse(moment, directive.arguments.clone(), directive.span)?;
+                options.crate_path = guard.crate_path.clone().or(options.crate_path);
+                options.guards.push(guard);
+                continue;
+            }
+            options.is_named |= directive.kind == Kind::Guard;
+            let is_own = on_function && matches!(directive.kind, Kind::Diagnose | Kind::Guard);
             let earlier = options.choices.len();
             syn::meta::parser(|option| options.parse(&option, is_own))
                 .parse2(directive.arguments.clone())?;
@@ -44,6 +58,13 @@ impl Options {
             options.choices[earlier..].sort_by_key(|choice| choice.name.is_some());
             check_conflicts(&options.choices[earlier..])?;
         }
+        let is_bare = directives.iter().any(|directive| directive.kind == Kind::Bare);
+        if is_bare {
+            // The attribute that says what to skip is not read in such a build.
+            options.choices.push(Choice { name: None, show: false, is_own: false });
+        }
+        let is_asked = directives.iter().any(|directive| directive.kind != Kind::Guard);
+        options.has_frame = is_asked && !is_bare && !options.ignore;
         Ok(options)
     }
 

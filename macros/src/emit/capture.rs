@@ -139,7 +139,7 @@ impl Captures {
         }
         // Captured variables drop in the order of their first mention.
         captures.enclosed = mentions.into_iter().rev().chain([rebindings]).collect();
-        if !request.survey.may_hide_await && !own.is_nested {
+        if !request.survey.may_hide_await && !own.is_nested && request.options.guards.is_empty() {
             captures.before.extend(unused.warnings(&own.block));
         }
         captures

@@ -276,6 +276,10 @@ impl VisitMut for Marker<'_> {
 
     fn visit_type_mut(&mut self, _: &mut syn::Type) {}
 
+    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
+        crate::guard::lend_frame(call);
+    }
+
     fn visit_expr_mut(&mut self, expression: &mut Expr) {
         if callees::is_report(expression) {
             let [whole, reporter] = ["whole", "reporter"].map(local);

@@ -17,12 +17,22 @@ use crate::analyse::survey::Survey;
 use crate::analyse::wrappers::with_own_body;
 use crate::analyse::{callees, parameters};
 use crate::attribute::{Function, Options};
+use crate::guard::{self, Weaver, named};
 use crate::position::Extent;
 use crate::{lower, operation};
 
 pub fn instrument(function: Function<'_>, options: &Options) -> syn::Result<()> {
     let Function { attributes, signature, block, self_type } = function;
-    if descriptor::is_present(block) {
+    let weaver = Weaver::new(signature, options)?;
+    if options.is_named {
+        named::check_signature(signature)?;
+    }
+    if !options.has_frame || descriptor::is_present(block) {
+        guard::without_frame(
+            Function { attributes, signature, block, self_type },
+            &weaver,
+            options,
+        );
         return Ok(());
     }
     let parameters = parameters::parameters(signature);
@@ -37,15 +47,25 @@ pub fn instrument(function: Function<'_>, options: &Options) -> syn::Result<()> 
     let extent = Extent::new(signature.fn_token.span, block.brace_token.span.join());
     with_own_body(signature, block, |signature, mut own| {
         let survey = Survey::of(&own.block);
-        let shape = Shape::of(attributes, signature, &own, &survey, options);
+        let mut shape = Shape::of(attributes, signature, &own, &survey, options);
         table.statements = lower::lower(signature, &own, &extent);
         table.callees = callees::callees(&own.block, &extent);
         table.is_async = own.is_async;
         descriptor::describe(&mut table, signature, &parameters, &extent);
+        if options.is_named {
+            preamble.extend(named::rewrite(attributes, signature, &mut own.block, options));
+        }
         if signature.constness.is_some() {
+            weaver.weave(&mut own, &survey, None);
             preamble.extend(descriptor::declare(&table, &parameters, None, options, &private));
             return own.block;
         }
+        let caller = weaver.wants_caller(attributes, signature, &own).then(|| local("caller"));
+        if let Some(caller) = &caller {
+            shape.is_enclosed |= guard::track_caller(attributes);
+            preamble.extend(quote!(let #caller = #crate_path::__guard::Place::caller();));
+        }
+        shape.reports |= weaver.needs_frame() || survey.has_lenient_check;
         let request = capture::Request {
             parameters: &parameters,
             own: &own,
@@ -57,9 +77,14 @@ pub fn instrument(function: Function<'_>, options: &Options) -> syn::Result<()> 
         };
         let captures = Captures::of(&request, signature, attributes);
         table.captures = captures.listed.clone();
+        let label = shape.label.clone();
+        shape.label = weaver.label(&own).unwrap_or(shape.label);
         let points = Marker::rewrite(&mut own.block, &table.callees, &shape, &extent, &private);
         table.points.extend(points);
+        shape.label = label;
         preamble.extend(descriptor::declare(&table, &parameters, Some(&shape), options, &private));
+        let label = shape.returns.as_ref().map(|_| &shape.label);
+        weaver.weave(&mut own, &survey, Some(&guard::Frame { label, caller }));
         body::assemble(own, &captures, &shape, &signature.generics, &private)
     });
     block.stmts.insert(0, verbatim(preamble));
@@ -76,7 +101,7 @@ fn within_braces(of: &Block, tokens: TokenStream) -> Block {
 }
 
 /// A name that the user's code cannot see. The prefix keeps a constant from making it a pattern.
-fn local(name: &str) -> Ident {
+pub fn local(name: &str) -> Ident {
     Ident::new(&format!("__diagnose_{name}"), Span::mixed_site())
 }
 

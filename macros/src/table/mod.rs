@@ -9,10 +9,12 @@ include!("wire.rs");
 include!("body.rs");
 include!("function.rs");
 include!("generated.rs");
+include!("guard.rs");
 
 pub const SOURCE: &str = concat!(
     include_str!("wire.rs"),
     include_str!("body.rs"),
     include_str!("function.rs"),
+    include_str!("guard.rs"),
     include_str!("generated.rs")
 );

@@ -5,6 +5,7 @@
 use std::cell::Cell;
 use std::mem;
 
+use super::host::{self, Host};
 use super::passage::{self, Claim, Ending, Position};
 use crate::failure::Exit;
 use crate::failure::errors::Reporter;
@@ -104,6 +105,18 @@ impl<'a> Call<&'a dyn Arguments> {
     #[inline(always)]
     pub fn reporter(&self) -> Option<Reporter<'a>> {
         Some(Reporter::new(self.function, self.arguments?))
+    }
+}
+
+impl<A: Source> Host for Call<A> {
+    #[inline(always)]
+    fn lend(&self, report: impl FnOnce(Option<Exit<'_>>)) {
+        let Self { function, arguments, cursor: Cursor { claim, at } } = self;
+        // SAFETY: the copy is only read and never dropped, and held values have no cells. Lending
+        // the original would let its address escape.
+        let arguments = mem::ManuallyDrop::new(unsafe { std::ptr::read(arguments) });
+        let arguments = arguments.as_ref().map(Source::get);
+        report(arguments.map(|arguments| host::running(function, *claim, at.get(), arguments)));
     }
 }
 

@@ -5,7 +5,9 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
+use super::host::{self, Host};
 use super::passage::{self, Claim, Ending, Position};
+use crate::failure::Exit;
 use crate::failure::errors::Reporter;
 use crate::failure::parked::{self, Parked};
 use crate::frame::slots::{Token, with_thread};
@@ -118,6 +120,13 @@ impl<'a> Task<'a> {
 
 fn inner_depth(token: Token) -> u32 {
     token.depth() as u32 + 1
+}
+
+impl Host for Task<'_> {
+    fn lend(&self, report: impl FnOnce(Option<Exit<'_>>)) {
+        let (claim, at) = (Claim::Slot(self.token.get()), self.at.get());
+        report(Some(host::running(self.function, claim, at, self.arguments)));
+    }
 }
 
 /// By reference, since a copy of fields that were just written would stall the processor.

@@ -7,7 +7,7 @@ use super::{Diagnostic, Level, Note, Rule, Step, repeats, sink, slice, steps, su
 use crate::failure::{self, Finding, Kind, Receiver, Source};
 use crate::location::Sources;
 use crate::site::Function;
-use crate::table::{Point, content_hash};
+use crate::table::{Action, Point, content_hash};
 use crate::value::{Capture, user};
 
 /// Receives an error that may have failed a test, with the start of its `Debug` text.
@@ -26,7 +26,8 @@ pub(crate) fn listen() {
     super::untold::watch_exit();
     let runs_user_code = || sink::any() && !super::collecting();
     let (admits, before_abort) = (repeats::admits, super::untold::flush_at_end);
-    failure::listen(Receiver { admits, receive, runs_user_code, before_abort });
+    let is_muted = repeats::is_muted;
+    failure::listen(Receiver { admits, is_muted, receive, runs_user_code, before_abort });
 }
 
 fn receive(finding: Finding) {
@@ -49,6 +50,7 @@ fn describe(finding: Finding) -> Diagnostic {
         Kind::ErrorReturned | Kind::Candidate(_) => Rule::ERROR_RETURNED,
         Kind::Panic => Rule::PANIC,
         Kind::Swallowed => Rule::ERROR_SWALLOWED,
+        Kind::Guard => Rule::GUARD_VIOLATED,
     };
     let mut diagnostic = Diagnostic::new(rule, finding.message, finding.location);
     let mut sources = Sources::nearby();
@@ -61,6 +63,13 @@ fn describe(finding: Finding) -> Diagnostic {
         sources.complete(&mut whole);
         diagnostic.source = whole.snippet;
     }
+    if let Source::Guard(site) = finding.source {
+        involved.extend(site.function());
+        if site.table().action == Action::Warn {
+            diagnostic.level = Level::Warning;
+        }
+    }
+    diagnostic.explanation = finding.explanation;
     let passed = finding.calls.iter().filter(|call| call.frame.link == crate::Link::Failed);
     involved.extend(passed.map(|call| call.function));
     file(&mut diagnostic, &involved);
@@ -120,6 +129,7 @@ pub(super) fn anchor(source: &Source, sources: &mut Sources) -> String {
                 .count();
             format!("{}#{}#{earlier}+{lines}", function.identity(), own.join(","))
         }
+        Source::Guard(site) => site.anchor(),
         Source::Line(file, line) => match sources.lines(file, *line, *line) {
             Some(own) => {
                 let is_same = |other| {

@@ -5,9 +5,9 @@ use std::time::Duration;
 use super::{Level, Rule};
 use crate::failure::AlsoFailed;
 use crate::frame::{Frame, Link, Note, Stack};
+use crate::guard::Explanation;
 use crate::location::{Location, Snippet};
 use crate::table::content_hash;
-use crate::value::Argument;
 
 /// A finding. Secrets are already hidden when a sink receives it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -62,21 +62,6 @@ pub struct Step {
     pub message: String,
     /// The place.
     pub location: Location,
-}
-
-/// Why a condition was false.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Explanation {
-    /// The clause that decided it.
-    pub clause: String,
-    /// The values of the clause's parts, outermost first.
-    pub operands: Vec<Argument>,
-    /// The doc comment of the named guard that holds the clause.
-    pub help: Option<String>,
-    /// Where the clause is written.
-    pub location: Option<Location>,
-    /// The clause inside the named guard that this clause calls.
-    pub inner: Option<Box<Explanation>>,
 }
 
 /// A directed graph, such as the flow of data into a statement.

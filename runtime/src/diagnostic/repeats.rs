@@ -1,7 +1,9 @@
 //! Bounds the output: past its first occurrences, a finding is only counted.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::mem;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 
@@ -17,6 +19,8 @@ const REFILL: u32 = 60_000;
 const RECORD_EVERY: u32 = 1_000;
 /// Counts are kept apart for so many threads, since a thread's name is a test's.
 const MAX_THREADS: usize = 256;
+/// Each thread counts so many floods without taking the lock.
+const SHORTCUTS: usize = 16;
 
 /// Occurrences of a finding that were only counted.
 #[cfg_attr(not(feature = "output"), allow(dead_code))]
@@ -37,7 +41,7 @@ struct Tally {
     recorded_at: u32,
     /// Known once the first occurrence has been described.
     identity: Option<(u64, Level, String)>,
-    unrecorded: Vec<(Option<String>, u64)>,
+    unrecorded: Vec<Share>,
     /// How many no report has mentioned yet.
     unmentioned: u64,
     /// How many the sinks have not been told of, and what they are told.
@@ -45,11 +49,54 @@ struct Tally {
     outline: Option<Diagnostic>,
 }
 
+/// The occurrences on the threads of one name.
+struct Share {
+    thread: Option<String>,
+    /// What they have added since it was last gathered. It lives as long as the tally: for ever.
+    counter: &'static AtomicU64,
+    gathered: u64,
+}
+
+/// Where this thread counts a flood, until the tally is next due to be looked at.
+#[derive(Clone, Copy)]
+struct Shortcut {
+    key: u64,
+    since: u32,
+    counter: &'static AtomicU64,
+}
+
+thread_local! {
+    static KNOWN: [Cell<Option<Shortcut>>; SHORTCUTS] = const { [const { Cell::new(None) }; SHORTCUTS] };
+}
+
+fn with_shortcut<T>(key: u64, work: impl FnOnce(&Cell<Option<Shortcut>>) -> T) -> T {
+    let index = key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SHORTCUTS.ilog2());
+    KNOWN.with(|known| work(&known[index as usize]))
+}
+
+fn counter(key: u64) -> Option<&'static AtomicU64> {
+    let known = with_shortcut(key, Cell::get).filter(|known| known.key == key)?;
+    (milliseconds().wrapping_sub(known.since) < RECORD_EVERY).then_some(known.counter)
+}
+
+pub(super) fn is_muted(key: u64) -> bool {
+    counter(key).is_some() && !collecting()
+}
+
 /// Whether the next occurrence with this key is reported in full. If not, it is counted.
 pub(super) fn admits(key: u64) -> bool {
-    if collecting() || !submit::is_heard() || !fork::enlist() {
-        return collecting();
+    if collecting() {
+        return true;
     }
+    match counter(key) {
+        Some(counter) => count(counter),
+        None => return submit::is_heard() && fork::enlist() && consult_tally(key),
+    }
+    false
+}
+
+#[inline(never)]
+fn consult_tally(key: u64) -> bool {
     let (now, mut tallies) = (milliseconds(), tallies());
     let tally = tallies.entry(key).or_insert_with(|| Tally {
         filled_at: now,
@@ -63,18 +110,22 @@ pub(super) fn admits(key: u64) -> bool {
         tally.used += 1;
         return true;
     }
-    tally.count();
-    let (is_first_untold, mut due) = (tally.untold == 1, None);
+    let (counter, mut due) = (tally.counter(), None);
+    with_shortcut(key, |shortcut| shortcut.set(Some(Shortcut { key, since: now, counter })));
     if now.wrapping_sub(tally.recorded_at) >= RECORD_EVERY {
         tally.recorded_at = now;
         due = tally.take();
     }
     drop(tallies);
     record(due);
-    if is_first_untold {
+    count(counter);
+    false
+}
+
+fn count(counter: &AtomicU64) {
+    if counter.fetch_add(1, Relaxed) == 0 {
         untold::schedule();
     }
-    false
 }
 
 /// Notes what a key stands for, and tells `diagnostic` of the occurrences that were only counted.
@@ -84,6 +135,7 @@ pub(super) fn remember(key: u64, diagnostic: &mut Diagnostic) {
     let title = format!("{}[{}] at {}", diagnostic.level, diagnostic.rule.id, diagnostic.location);
     tally.identity = Some((diagnostic.fingerprint(), diagnostic.level, title));
     tally.outline.get_or_insert_with(|| untold::outline(diagnostic));
+    tally.gather();
     let mut note = |text| diagnostic.notes.push(Note { text, children: Vec::new() });
     match mem::take(&mut tally.unmentioned) {
         0 if tally.used == BURST => {
@@ -98,9 +150,11 @@ pub(super) fn remember(key: u64, diagnostic: &mut Diagnostic) {
 #[cfg(unix)]
 pub(crate) fn begin_child() {
     for tally in tallies().values_mut() {
-        (tally.unmentioned, tally.used) = (0, 0);
-        tally.unrecorded.iter_mut().for_each(|(_, count)| *count = 0);
+        tally.gather();
+        (tally.unmentioned, tally.untold, tally.used) = (0, 0, 0);
+        tally.unrecorded.iter_mut().for_each(|share| share.gathered = 0);
     }
+    KNOWN.with(|known| known.iter().for_each(|shortcut| shortcut.set(None)));
 }
 
 /// Records all counts, and gives a line for each finding that no report has told the count of.
@@ -122,6 +176,7 @@ pub(crate) fn flush() -> Vec<String> {
 /// The outline of each finding that has a count for the sinks.
 pub(super) fn take_untold() -> Vec<Diagnostic> {
     let take = |tally: &mut Tally| {
+        tally.gather();
         let outline = tally.outline.as_ref().filter(|_| tally.untold > 0)?.clone();
         Some(Diagnostic { count: mem::take(&mut tally.untold), ..outline })
     };
@@ -137,24 +192,36 @@ fn tallies() -> MutexGuard<'static, HashMap<u64, Tally>> {
 }
 
 impl Tally {
-    fn count(&mut self) {
+    /// That of this thread.
+    fn counter(&mut self) -> &'static AtomicU64 {
         let thread = thread::current();
         let is_known =
-            |name| self.unrecorded.iter().position(|(known, _)| known.as_deref() == name);
+            |name| self.unrecorded.iter().position(|known| known.thread.as_deref() == name);
         let name = thread
             .name()
             .filter(|name| self.unrecorded.len() < MAX_THREADS || is_known(Some(*name)).is_some());
-        match is_known(name) {
-            Some(index) => self.unrecorded[index].1 += 1,
-            None => self.unrecorded.push((name.map(str::to_owned), 1)),
+        let index = is_known(name).unwrap_or(self.unrecorded.len());
+        if index == self.unrecorded.len() {
+            let (thread, counter) = (name.map(str::to_owned), Box::leak(Box::default()));
+            self.unrecorded.push(Share { thread, counter, gathered: 0 });
         }
-        self.unmentioned += 1;
-        self.untold += 1;
+        self.unrecorded[index].counter
+    }
+
+    fn gather(&mut self) {
+        for share in &mut self.unrecorded {
+            let count = share.counter.swap(0, Relaxed);
+            share.gathered += count;
+            self.unmentioned += count;
+            self.untold += count;
+        }
     }
 
     fn take(&mut self) -> Option<Repeats> {
+        self.gather();
         let (fingerprint, level, _) = *self.identity.as_ref()?;
-        self.unrecorded.retain(|(_, count)| *count > 0);
-        Some(Repeats { fingerprint, level, by_thread: mem::take(&mut self.unrecorded) })
+        let shares = self.unrecorded.iter_mut().filter(|share| share.gathered > 0);
+        let counts = shares.map(|share| (share.thread.clone(), mem::take(&mut share.gathered)));
+        Some(Repeats { fingerprint, level, by_thread: counts.collect() })
     }
 }

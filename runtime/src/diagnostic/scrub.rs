@@ -2,6 +2,7 @@
 
 use super::{Diagnostic, Explanation, Graph, Note, Rule, Step};
 use crate::failure::AlsoFailed;
+use crate::value::Value;
 use crate::value::redact::{Redaction, Scrubber};
 
 /// Hides secrets in every text of `finding`, and then cuts long ones.
@@ -63,9 +64,20 @@ pub(crate) fn scrub(finding: &mut Diagnostic, redaction: &Redaction) {
     scrubber.finish();
 }
 
+/// Hides the secrets of an explanation that is not part of a finding.
+pub(crate) fn hide_secrets_of(explanation: &mut Explanation) {
+    let redaction = Redaction::current();
+    let mut scrubber = Scrubber::new(&redaction);
+    hand_explanation(Some(explanation), &mut scrubber);
+    scrubber.finish();
+}
+
 fn hand_explanation<'a>(mut next: Option<&'a mut Explanation>, scrubber: &mut Scrubber<'a>) {
     while let Some(Explanation { clause, operands, help, location, inner }) = next {
         scrubber.code(clause);
+        if operands.iter().any(|operand| scrubber.hides(operand)) {
+            inner.iter_mut().for_each(|inner| inner.conceal(&Value::Redacted));
+        }
         scrubber.arguments(operands);
         help.iter_mut().for_each(|help| scrubber.text(help));
         location.iter_mut().for_each(|location| scrubber.location(location));

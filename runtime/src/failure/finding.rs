@@ -7,6 +7,7 @@ use super::setting::Setting;
 use super::steps::PlanStep;
 use super::{aside, state};
 use crate::frame::{Frame, Placed};
+use crate::guard::{self, Explanation};
 use crate::location::Location;
 use crate::site::Function;
 
@@ -22,6 +23,7 @@ pub(crate) struct Finding {
     /// Other places, each with what happened there.
     pub related: Vec<(&'static str, Location)>,
     pub notes: Vec<String>,
+    pub explanation: Option<Explanation>,
     pub setting: Setting,
     /// The steps of plans that it passed through, innermost first.
     pub steps: Vec<PlanStep>,
@@ -32,6 +34,7 @@ pub(crate) enum Kind {
     ErrorReturned,
     Panic,
     Swallowed,
+    Guard,
     /// An error that was still open when its thread ended, with the start of its `Debug` text.
     Candidate(String),
 }
@@ -43,6 +46,7 @@ pub(crate) enum Source {
     Point(&'static Function, u16, u32),
     /// A line of other code.
     Line(String, u32),
+    Guard(&'static guard::Site),
 }
 
 /// A failed call that is not known to be the cause of the finding.
@@ -60,6 +64,8 @@ pub struct AlsoFailed {
 pub(crate) struct Receiver {
     /// Whether to build the finding with this key. If not, the occurrence was counted.
     pub admits: fn(u64) -> bool,
+    /// Whether this thread is known to be only counting that key.
+    pub is_muted: fn(u64) -> bool,
     pub receive: fn(Finding),
     /// Whether `receive` would run the user's code, which must not happen in the panic hook.
     pub runs_user_code: fn() -> bool,
@@ -79,6 +85,17 @@ pub(super) fn receiver() -> Option<&'static Receiver> {
     RECEIVER.get()
 }
 
+/// Whether to build the finding of the guard with this key. If not, the occurrence was counted.
+#[inline]
+pub(crate) fn admits(guard: u32) -> bool {
+    receiver().is_some_and(|receiver| (receiver.admits)(guard.into()))
+}
+
+/// Whether `admits` would refuse.
+pub(crate) fn is_muted(guard: u32) -> bool {
+    receiver().is_none_or(|receiver| (receiver.is_muted)(guard.into()))
+}
+
 impl Source {
     /// Holds within this process only.
     pub fn key(&self, kind: &Kind) -> u64 {
@@ -89,6 +106,7 @@ impl Source {
                 (std::ptr::from_ref(*function), at, lines).hash(&mut hasher)
             }
             Self::Line(file, line) => (file, line).hash(&mut hasher),
+            Self::Guard(site) => return site.key().into(),
         }
         hasher.finish()
     }
@@ -97,6 +115,7 @@ impl Source {
         match self {
             Self::Point(function, at, _) => function.locate(function.point(*at).range),
             Self::Line(file, line) => Location::new(file, *line),
+            Self::Guard(site) => site.location(),
         }
     }
 }
@@ -104,7 +123,11 @@ impl Source {
 impl Finding {
     /// `None` if this occurrence is only counted.
     pub(crate) fn admitted(kind: Kind, source: Source) -> Option<Self> {
-        (receiver()?.admits)(source.key(&kind)).then(|| Self {
+        (receiver()?.admits)(source.key(&kind)).then(|| Self::new(kind, source))
+    }
+
+    pub(crate) fn new(kind: Kind, source: Source) -> Self {
+        Self {
             kind,
             location: source.location(),
             source,
@@ -114,9 +137,10 @@ impl Finding {
             also_failed: Vec::new(),
             related: Vec::new(),
             notes: Vec::new(),
+            explanation: None,
             steps: Vec::new(),
             setting: Setting::here(),
-        })
+        }
     }
 
     pub(crate) fn hand_up(mut self) {

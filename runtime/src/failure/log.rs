@@ -17,7 +17,7 @@ const UNFOLDED: u16 = 64;
 
 /// A call that is ending badly.
 #[derive(Clone, Copy)]
-pub(crate) struct Exit<'a> {
+pub struct Exit<'a> {
     pub function: &'static Function,
     pub arguments: &'a dyn Arguments,
     pub at: u16,

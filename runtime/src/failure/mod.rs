@@ -17,6 +17,6 @@ mod swallowed;
 mod unwrapped;
 
 pub use finding::AlsoFailed;
-pub(crate) use finding::{Finding, Kind, Receiver, Source, listen};
+pub(crate) use finding::{Finding, Kind, Receiver, Source, admits, is_muted, listen};
 pub(crate) use log::Exit;
 pub(crate) use state::{note_conversion, settle, with_calm_log};

@@ -14,6 +14,7 @@ use super::{Exit, Finding, Kind, Source, unwrapped};
 use crate::frame::notebook::Notebook;
 use crate::frame::slots::{DIRECT, RING, SLOTS_FOR_ALL, with_thread};
 use crate::frame::{Link, Live, Note, Placed, Stack, callers, live};
+use crate::guard::violation::Breach;
 use crate::location::Location;
 use crate::origin;
 use crate::site::{self, Function};
@@ -43,6 +44,8 @@ pub struct Panic {
     pub mark: u64,
     /// The mark of the panic in whose cleanup it began.
     during: Option<u64>,
+    /// The guard that it came from.
+    breach: Option<Breach>,
     pub running: Vec<Live>,
     pub unwound: VecDeque<Unwound>,
     pub(super) setting: Setting,
@@ -110,6 +113,17 @@ fn began(info: &PanicHookInfo<'_>) {
         }
     });
     receiver().filter(|_| is_fatal).into_iter().for_each(|receiver| (receiver.before_abort)());
+}
+
+/// The next panic of this thread is that of a guard.
+pub fn announce(breach: Breach) {
+    with_state(|state| {
+        state.finish_caught_panics();
+        state.breach = Some(breach);
+        if HOOK_IS_LOST.load(Relaxed) {
+            state.begin_panic(String::new(), None);
+        }
+    });
 }
 
 /// A call's frame was dropped, and has given up its slot. It may just have returned unseen.
@@ -288,7 +302,21 @@ impl State {
         let (mark, running) = (self.log.end, live(DIRECT + RING));
         let during = self.panics.last().filter(|_| self.is_in_cleanup()).map(|outer| outer.mark);
         let (unwound, setting, steps) = (VecDeque::new(), Setting::for_later(), Vec::new());
-        self.panics.push(Panic { message, place, mark, during, running, unwound, setting, steps });
+        let breach = match (self.breach.take(), &place) {
+            (Some(breach), _) if place.is_none() || breach.message == message => Some(breach),
+            (_, place) => place.as_ref().and_then(|place| Breach::of_const_fn(&message, place)),
+        };
+        self.panics.push(Panic {
+            message,
+            place,
+            mark,
+            during,
+            breach,
+            running,
+            unwound,
+            setting,
+            steps,
+        });
         self.log.mark();
         with_thread(|thread| thread.limit.set(0));
     }
@@ -313,6 +341,14 @@ impl State {
     }
 
     fn finding_of(&mut self, mut panic: Panic) -> Option<Finding> {
+        if let Some(breach) = panic.breach.take() {
+            let mut finding = Finding::admitted(Kind::Guard, Source::Guard(breach.site))?;
+            std::mem::swap(&mut finding.setting, &mut panic.setting);
+            finding.steps = std::mem::take(&mut panic.steps);
+            finding.calls = panic.frames(None);
+            breach.complete(&mut finding);
+            return Some(finding);
+        }
         let (source, location) = panic.origin();
         let (cause, suspects) = unwrapped::error_of(&self.log, &panic);
         cause.into_iter().for_each(|position| self.log.set_reported(position));

@@ -8,6 +8,7 @@ use super::panics::Panic;
 use super::parked::Parked;
 use super::{Finding, errors, fork};
 use crate::frame::slots::with_thread;
+use crate::guard::violation::Breach;
 use crate::value::system_box::SystemBox;
 use crate::value::user;
 
@@ -21,6 +22,8 @@ pub struct State {
     pub ready: Vec<Finding>,
     /// Findings that wait for the arguments of the call that reported them.
     pub held: Vec<Finding>,
+    /// The guard that is about to panic.
+    pub breach: Option<Breach>,
 }
 
 /// Releases the state as its thread ends.
@@ -81,6 +84,7 @@ fn open(state: &mut Option<State>) -> Option<&mut State> {
         lent: Vec::new(),
         ready: Vec::new(),
         held: Vec::new(),
+        breach: None,
     }))
 }
 

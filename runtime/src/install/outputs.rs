@@ -43,6 +43,9 @@ fn output(finding: &Diagnostic) {
     #[cfg(feature = "output")]
     {
         records::write(|writer| writer.finding(finding));
+        if finding.explanation.is_some() {
+            records::cover_all();
+        }
         if PRINTS.load(Relaxed) {
             crate::terminal::print(finding);
         }
@@ -56,6 +59,12 @@ extern "C" fn begin_child() {
     }
 }
 
+/// Tells the records, if any are kept, which guards there are and what has become of them.
+pub fn cover_guards() {
+    #[cfg(feature = "output")]
+    records::cover_all();
+}
+
 /// Runs as the process exits.
 extern "C" fn finish() {
     if !fork::enlist() {
@@ -63,6 +72,7 @@ extern "C" fn finish() {
     }
     crate::failure::settle();
     user::shielded(|| {
+        cover_guards();
         let lines = repeats::flush();
         lines.iter().filter(|_| PRINTS.load(Relaxed)).for_each(|line| say(line));
     });
@@ -78,7 +88,8 @@ mod records {
     use super::say;
     use crate::diagnostic::{failures, repeats};
     use crate::failure::errors::OFFERS_CANDIDATES;
-    use crate::record::Writer;
+    use crate::guard::{self, Guard, Progress};
+    use crate::record::{Coverage, Writer};
 
     static WRITER: OnceLock<Option<Writer>> = OnceLock::new();
 
@@ -103,8 +114,25 @@ mod records {
                     }
                 }
             });
+            guard::on_first_evaluation(|guard| cover([guard]));
             Some(writer)
         });
+    }
+
+    /// Records what has become of the guards since the last time.
+    pub fn cover_all() {
+        if let Some(Some(_)) = WRITER.get() {
+            cover(crate::guards());
+        }
+    }
+
+    fn cover(guards: impl IntoIterator<Item = &'static Guard>) {
+        let news = guards.into_iter().filter_map(|guard| {
+            let progress = guard.news()?;
+            let (evaluated, failed) = (progress > Progress::Linked, progress == Progress::Failed);
+            Some(Coverage { evaluated, failed, ..guard.into() })
+        });
+        write(|writer| writer.guards(news));
     }
 
     /// A failure to write is told once, and never reaches the program.

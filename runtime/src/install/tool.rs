@@ -30,6 +30,10 @@ extern "C" fn before_main() {
         let _ = io::stderr().write_all((process.doc_test_marker() + "\n").as_bytes());
     }
     super::install();
+    // The process may never reach its exit. Constructors may not have listed every guard yet.
+    if !cfg!(feature = "inventory-backend") {
+        super::outputs::cover_guards();
+    }
 }
 
 /// Whether this is a build script, or a compiler that has loaded a proc macro.
@@ -43,7 +47,7 @@ fn inventory() -> Inventory {
     let (rules, wanted) = (crate::rules(), std::env::var(Inventory::UNIT_VARIABLE).ok());
     Inventory {
         functions: crate::functions().map(|it| listed(it, wanted.as_deref())).collect(),
-        guards: Vec::new(),
+        guards: crate::guards().map(Into::into).collect(),
         faults: rules.as_ref().err().map(ToString::to_string).into_iter().collect(),
         rules: rules.unwrap_or_default().iter().map(|rule| (*rule).clone()).collect(),
     }

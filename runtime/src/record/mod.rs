@@ -29,6 +29,7 @@ pub use reader::{Body, Error, Occurrence, Reader, Record};
 pub use source::add_source;
 pub use writer::Writer;
 
+use crate::guard::Guard;
 use crate::location::Location;
 
 /// How the name of a record file ends.
@@ -41,7 +42,7 @@ pub struct Coverage {
     pub id: u64,
     /// Its condition.
     pub text: String,
-    /// `requires`, `ensures`, `invariant` or `check`.
+    /// `requires`, `ensures`, `invariant` or `check`. In an inventory, also `guard`.
     pub kind: String,
     /// The function that it guards.
     pub function: String,
@@ -51,4 +52,18 @@ pub struct Coverage {
     pub evaluated: bool,
     /// Whether it was ever false.
     pub failed: bool,
+}
+
+/// As it is before it runs.
+impl From<&Guard> for Coverage {
+    fn from(guard: &Guard) -> Self {
+        Self {
+            id: guard.id,
+            text: crate::Redaction::current().apply_to_code(guard.text()),
+            kind: guard.kind().to_string(),
+            function: guard.function().into(),
+            location: guard.location(),
+            ..Self::default()
+        }
+    }
 }

@@ -128,6 +128,7 @@ enums! {
     Link as WireLink { Failed, Caller, OnStack, Spawner }
     Missing as WireMissing {
         NoDebug, Skipped, NeedsShow, Owned, Shed, BuiltinOnly, FormatterFailed, StillRunning, NoRoom,
+        NotKept,
         Hidden
     }
 }

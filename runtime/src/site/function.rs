@@ -125,7 +125,7 @@ impl Function {
         self.present.is_none_or(|present| present.contains(&(index as u16)))
     }
 
-    pub(super) fn module(&self) -> &str {
+    pub(crate) fn module(&self) -> &str {
         self.module
     }
 
@@ -145,8 +145,7 @@ impl Function {
 
     /// Tells it from every other function, and holds no position.
     pub(crate) fn identity(&self) -> String {
-        let Names { path, implements, .. } = &self.details().names;
-        if implements.is_empty() { path.clone() } else { format!("{path} as {implements}") }
+        self.details().names.identity()
     }
 
     /// Slots are plain memory, so an index that is out of range gives the function itself.

@@ -2,7 +2,7 @@
 
 mod function;
 mod lookup;
-mod names;
+pub(crate) mod names;
 mod registry;
 mod unit;
 

@@ -9,6 +9,21 @@ pub struct Names {
     pub is_associated: bool,
 }
 
+impl Names {
+    /// Tells a function from every other, and holds no position.
+    pub fn identity(&self) -> String {
+        let Self { path, implements, .. } = self;
+        if implements.is_empty() { path.clone() } else { format!("{path} as {implements}") }
+    }
+}
+
+/// The names of whatever function `inner` is declared in.
+pub fn enclosing(module: &str, inner: &str) -> Names {
+    let mut outer = split(inner, "::").into_iter().rev().skip(1);
+    let own_name = outer.find(|segment| !segment.starts_with('{')).unwrap_or_default();
+    names(module, inner, own_name.split('<').next().unwrap_or_default().trim_start_matches("r#"))
+}
+
 /// `inner` is such as `app::Order<_>::total::Here` or `<app::Order as app::Priced>::total::Here`.
 pub fn names(module: &str, inner: &str, own_name: &str) -> Names {
     let mut segments = split(inner, "::");
@@ -71,7 +86,7 @@ fn split<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
 }
 
 /// A type without the modules of any of its names.
-fn unqualified(text: &str) -> String {
+pub fn unqualified(text: &str) -> String {
     let mut pieces: Vec<_> = text.split("::").collect();
     let last = pieces.pop().unwrap_or_default();
     let is_name = |character: char| character.is_alphanumeric() || character == '_';

@@ -1,17 +1,17 @@
 //! Values: how they are captured, shown and hidden.
 
 pub(crate) mod arguments;
-mod brief;
+pub(crate) mod brief;
 pub(crate) mod budget;
 pub(crate) mod decode;
 pub(crate) mod encode;
 pub(crate) mod error;
 pub(crate) mod glance;
-mod held;
+pub(crate) mod held;
 #[allow(missing_docs)]
 pub(crate) mod ladder;
 mod model;
-mod plain;
+pub(crate) mod plain;
 pub(crate) mod policy;
 pub(crate) mod redact;
 pub(crate) mod system_box;

@@ -49,6 +49,8 @@ pub enum Missing {
     StillRunning,
     /// The call's other values used up the space.
     NoRoom,
+    /// It is a part of a guard, which could move or change it.
+    NotKept,
     /// The code that built the step or guard hid it.
     Hidden,
 }
@@ -72,6 +74,9 @@ impl Missing {
                 "the call had not ended; a call formats its values when it fails".into()
             }
             Self::Hidden => "it was passed with `.hidden()`".into(),
+            Self::NotKept => {
+                "the guard could move or change it; compare it, or pass it by reference".into()
+            }
             Self::NoRoom => "the other values used up the space; `skip` some".into(),
         }
     }

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use super::Guard;
 use super::clauses::Form;
 use super::node::{Node, Source};
-use crate::diagnostic::Explanation;
+use crate::diagnostic::{Explanation, hide_secrets_of};
+use crate::guard::named::{Answer, overhear};
 use crate::plan::key::Token;
 use crate::plan::machine::{Assembler, Frame, Inputs, Machine, Slot, Type, WrongInputs};
 use crate::plan::{Error, ErrorKind, report};
@@ -105,10 +106,10 @@ impl Check {
 
     /// Tests the guards as [`passes`](Self::passes) does, and explains the first that is false.
     pub fn explain(&self, inputs: impl Inputs) -> Result<(), Box<Mismatch>> {
-        let outcome = self
-            .0
-            .machine
-            .with_frame(&inputs, |frame| frame.run().map_err(|_| self.0.false_clause(frame)));
+        let outcome = self.0.machine.with_frame(&inputs, |frame| {
+            let (outcome, answer) = overhear(|| frame.run());
+            outcome.map_err(|_| self.0.false_clause(frame, answer))
+        });
         outcome.unwrap_or_else(|wrong| Err(self.0.wrong_inputs(wrong, inputs.count())))
     }
 
@@ -160,7 +161,7 @@ fn operands_first(guards: &[Guard]) -> Vec<(&Arc<Node>, usize)> {
 
 impl Compiled {
     #[cold]
-    fn false_clause(&self, frame: &Frame<'_>) -> Box<Mismatch> {
+    fn false_clause(&self, frame: &Frame<'_>, answer: Option<Answer>) -> Box<Mismatch> {
         let call = frame.current_call();
         let (slot, guard) = self.calls[call];
         let (node, guard) = (&self.nodes[&slot], &self.guards[guard]);
@@ -172,6 +173,7 @@ impl Compiled {
             operand.map_or(String::new(), |operand| operand.value.to_string())
         };
         let mut expected = node.expected.clone().unwrap_or_default();
+        let mut inner = None;
         let actual = match &guard.form {
             _ if !Arc::ptr_eq(node, &guard.node) => {
                 expected = format!("`{}` to exist", node.text);
@@ -182,7 +184,10 @@ impl Compiled {
                 expected = value(1);
                 value(0)
             }
-            Form::Predicate => "false".into(),
+            Form::Predicate(names) => {
+                inner = answer.and_then(|answer| answer.of_any(names));
+                "false".into()
+            }
             Form::Identity(is_gone) => {
                 expected += if is_gone() { ", which was dropped" } else { "" };
                 "another Arc".into()
@@ -191,7 +196,10 @@ impl Compiled {
         if matches!(guard.form, Form::Identity(_)) && Arc::ptr_eq(node, &guard.node) {
             operands.remove(0);
         }
-        mismatch(&guard.node, operands, expected, actual)
+        let mut mismatch = mismatch(&guard.node, operands, expected, actual);
+        mismatch.explanation.inner = inner;
+        hide_secrets_of(&mut mismatch.explanation);
+        mismatch
     }
 
     /// The values that went into a call, outermost first.

@@ -10,6 +10,7 @@ use crate::plan::callable::{ByReference, Callable, Failure};
 use crate::plan::machine::{Operation, Values};
 use crate::plan::report;
 use crate::plan::show::{Hidden, Show, Visibility};
+use crate::table::name_key;
 
 /// One condition. A [`Check`](super::Check) is made from a list of them.
 #[derive(Clone)]
@@ -25,7 +26,8 @@ pub enum Form {
     Value,
     /// Its first operand differs from its second.
     Pair,
-    Predicate,
+    /// With the keys of the names that it may have as a named guard.
+    Predicate([u32; 2]),
     /// With a test of whether the `Arc` is gone.
     Identity(Arc<dyn Fn() -> bool + Send + Sync>),
 }
@@ -40,7 +42,9 @@ impl Guard {
         predicate: impl Callable<E::Values, P, Output = bool>,
     ) -> Self {
         let pieces = call_pieces(name, E::SHOWS.len());
-        Self::new(Form::Predicate, operands, pieces, "true".into(), predicate)
+        let own_name = std::any::type_name_of_val(&predicate).split('<').next().unwrap_or_default();
+        let names = [name, own_name].map(|it| name_key(it.rsplit("::").next().unwrap_or(it)));
+        Self::new(Form::Predicate(names), operands, pieces, "true".into(), predicate)
     }
 
     #[track_caller]

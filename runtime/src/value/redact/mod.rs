@@ -72,6 +72,16 @@ impl Redaction {
         text
     }
 
+    /// Returns Rust source with its secret literals masked.
+    #[cfg(feature = "output")]
+    pub(crate) fn apply_to_code(&self, code: &str) -> String {
+        let mut code = code.to_owned();
+        let mut scrubber = Scrubber::new(self);
+        scrubber.code(&mut code);
+        scrubber.finish();
+        code
+    }
+
     /// The settings of this process.
     pub(crate) fn current() -> Arc<Self> {
         CURRENT.read().unwrap_or_else(PoisonError::into_inner).clone()

@@ -104,10 +104,7 @@ impl<'a> Scrubber<'a> {
         for Argument { name, value } in arguments {
             let own = self.redaction.secrecy_within(name);
             let secrecy = own.max(announced.take().filter(|_| name == "value" || name == "val"));
-            let is_secret = secrecy.is_some_and(|secrecy| match &*value {
-                Value::Shown(text) => !is_harmless(text, secrecy),
-                _ => secrecy > Secrecy::Possible,
-            });
+            let is_secret = is_secret(value, secrecy);
             // An operand that is a literal has its value for a name.
             if name.contains('"') {
                 self.code(name);
@@ -124,6 +121,12 @@ impl<'a> Scrubber<'a> {
                 self.text_within(text, VALUE_BYTES);
             }
         }
+    }
+
+    /// Whether `arguments` would hide the whole of its value.
+    pub fn hides(&self, Argument { name, value }: &Argument) -> bool {
+        let secrecy = self.redaction.secrecy_within(name).filter(|_| !self.redaction.off);
+        *value == Value::Redacted || is_secret(value, secrecy)
     }
 
     fn scan(&mut self, text: &str) -> Vec<Span> {
@@ -156,6 +159,13 @@ impl<'a> Scrubber<'a> {
             }
         }
     }
+}
+
+fn is_secret(value: &Value, secrecy: Option<Secrecy>) -> bool {
+    secrecy.is_some_and(|secrecy| match value {
+        Value::Shown(text) => !is_harmless(text, secrecy),
+        _ => secrecy > Secrecy::Possible,
+    })
 }
 
 fn hide(text: &str, mut secrets: Vec<Span>, form: &Form) -> String {

@@ -1,0 +1,81 @@
+//! Guards: `#[requires]`, `#[ensures]`, `#[invariant]`, `#[guard]` and `check!`.
+
+mod condition;
+mod declaration;
+mod descriptor;
+mod enforce;
+pub mod invariant;
+pub mod named;
+mod parts;
+mod scope;
+mod text;
+mod tokens;
+mod usage;
+mod weave;
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::{Attribute, Expr, Macro, Stmt, parse_quote};
+
+pub use self::declaration::{Declaration, Moment};
+use self::enforce::Setting;
+use self::scope::Scope;
+pub use self::weave::{Frame, Weaver};
+use crate::analyse::parameters::holds;
+use crate::analyse::survey::Survey;
+use crate::analyse::wrappers::with_own_body;
+use crate::attribute::{Function, Options};
+use crate::emit::local;
+
+/// Expands `check!`.
+pub fn check(arguments: TokenStream) -> syn::Result<TokenStream> {
+    let declaration = Declaration::parse(Moment::Here, arguments, Span::call_site())?;
+    let crate_path = declaration.crate_path.clone();
+    let scope = Scope::new(&crate_path.unwrap_or_else(|| Options::default().crate_path()));
+    let host = declaration.host.as_ref().map(|host| quote!(#host));
+    let setting = Setting { exit: quote!(return), host, ..Setting::default() };
+    Ok(enforce::guard(&declaration, &scope, &setting))
+}
+
+/// Rewrites a function that gets no frame, or has one already.
+pub fn without_frame(function: Function<'_>, weaver: &Weaver<'_>, options: &Options) {
+    let Function { attributes, signature, block, .. } = function;
+    if options.is_named {
+        let descriptor = named::rewrite(attributes, signature, block, options);
+        block.stmts.insert(0, statement(descriptor));
+    }
+    if !options.guards.is_empty() {
+        with_own_body(signature, block, |_, mut own| {
+            let survey = Survey::of(&own.block);
+            weaver.weave(&mut own, &survey, None);
+            own.block
+        });
+    }
+}
+
+/// Adds `#[track_caller]`. Tells whether it was missing.
+pub fn track_caller(attributes: &mut Vec<Attribute>) -> bool {
+    let is_missing = !attributes.iter().any(|it| holds(it, |word| word == "track_caller"));
+    attributes.extend(is_missing.then(|| parse_quote!(#[track_caller])));
+    is_missing
+}
+
+/// Whether a statement is a `check!` that goes on after a violation. Its options tell it from
+/// other macros of that name.
+pub fn is_lenient_check(call: &Macro) -> bool {
+    call.path.segments.last().is_some_and(|last| last.ident == "check")
+        && Declaration::parse(Moment::Here, call.tokens.clone(), Span::call_site())
+            .is_ok_and(|check| !check.panics() && check.host.is_none())
+}
+
+/// Lets such a `check!` show the arguments of the call that it is in.
+pub fn lend_frame(call: &mut Macro) {
+    if is_lenient_check(call) {
+        let (arguments, frame) = (&call.tokens, local("whole"));
+        call.tokens = quote!(in #frame, #arguments);
+    }
+}
+
+fn statement(tokens: TokenStream) -> Stmt {
+    Stmt::Expr(Expr::Verbatim(tokens), None)
+}
