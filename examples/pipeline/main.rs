@@ -54,3 +54,6 @@ fn main() -> Result<(), Error> {
     println!("{} hits, {} compilations", stats.hits, stats.compilations);
     Ok(())
 }
+
+#[cfg(test)]
+mod tests;
