@@ -53,7 +53,7 @@ impl Unit {
     }
 
     /// The slice of an expression or a statement; of the whole line, if `place` has no end.
-    pub fn slice_at(&self, place: &Location) -> Option<Slice> {
+    pub(crate) fn slice_at(&self, place: &Location) -> Option<Slice> {
         let targets = self.statements_at(place);
         (!targets.is_empty()).then(|| self.slice(targets))
     }

@@ -104,10 +104,9 @@ fn an_identity_is_weak_and_never_matches_a_reused_address() {
 
     let model = Arc::new(Model(1));
     let check = Check::new([Expr::<Arc<Model>>::input(0, "model").is(&model)]).unwrap();
-    assert!(check.passes((&model.clone(),)) && !check.is_dead());
+    assert!(check.passes((&model.clone(),)));
     assert_eq!(Arc::strong_count(&model), 1);
     drop(model);
-    assert!(check.is_dead());
     assert!((0..100).all(|_| !check.passes((&Arc::new(Model(1)),))));
     assert!(why(&check, (&Arc::new(Model(1)),)).ends_with("which was dropped, found another Arc"));
 }

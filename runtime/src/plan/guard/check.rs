@@ -114,7 +114,7 @@ impl Check {
     }
 
     /// Whether it asks for an `Arc` that is gone, so that it can never pass again.
-    pub fn is_dead(&self) -> bool {
+    pub(in crate::plan) fn is_dead(&self) -> bool {
         self.0
             .guards
             .iter()
