@@ -23,11 +23,14 @@ mod call;
 mod failure;
 #[allow(missing_docs)]
 mod guard;
+mod recorder;
 
 mod diagnostic;
 
 pub mod plan;
 
+#[cfg(all(unix, feature = "output"))]
+mod crash;
 #[cfg(feature = "output")]
 pub mod record;
 #[cfg(feature = "output")]
@@ -54,9 +57,7 @@ pub use failure::AlsoFailed;
 pub use install::{Installer, install};
 pub use site::{Function, Parameter, UnknownFunction, function, functions};
 
-pub use diagnostic::{
-    Diagnostic, Edge, Explanation, Graph, Level, Node, Note, RecentCall, Rule, Step,
-};
+pub use diagnostic::{Diagnostic, Edge, Explanation, Graph, Level, Node, Note, Rule, Step};
 pub use frame::{Frame, Link, Stack};
 pub use location::{Location, Seal, Snippet, Sources};
 pub use value::{Argument, Capture, Missing, Value};
@@ -72,6 +73,8 @@ pub use diagnose_macros::{ensures, guard, invariant, requires};
 #[doc(hidden)]
 pub use guard::expansion as __guard;
 pub use guard::{Guard, GuardKind, guards};
+
+pub use recorder::{History, Outcome, Poll, RecentCall, RecordedCall, Recording};
 
 pub use diagnose_macros::rule;
 pub use diagnostic::Section;

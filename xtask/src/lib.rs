@@ -19,6 +19,7 @@ mod list;
 mod output;
 mod report;
 mod runner;
+mod trace;
 mod workspace;
 
 use std::process::ExitCode;
@@ -33,6 +34,7 @@ pub fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Report(options) => report::run(&options),
         Task::List(options) => list::run(&options),
+        Task::Trace(options) => trace::run(&options),
         Task::Ir(options) => ir::run(&options),
     };
     outcome.unwrap_or_else(|error| {
@@ -49,6 +51,8 @@ enum Task {
     Report(report::Options),
     /// List every annotated function, guard and rule
     List(list::Options),
+    /// Run a cargo command with the flight recorder on, and write a timeline for Perfetto
+    Trace(trace::Options),
     /// Print the statements of an annotated function, or the slice of one line
     Ir(ir::Options),
 }

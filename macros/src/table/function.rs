@@ -1,6 +1,7 @@
 // Everything that the runtime knows of an annotated function.
 
 wire! {
+    /// The runtime's `Outline` reads the fields up to `points` in place.
     pub struct Table {
         pub name: String,
         pub file: String,

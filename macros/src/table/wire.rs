@@ -4,6 +4,11 @@
 pub trait Wire: Sized {
     fn write(&self, out: &mut Writer);
     fn read(input: &mut Reader<'_>) -> Self;
+
+    /// Steps over one without allocating. Most types are a single number.
+    fn skip(bytes: &mut &[u8]) {
+        take_number(bytes);
+    }
 }
 
 #[derive(Default)]
@@ -46,11 +51,15 @@ impl Wire for u64 {
     }
 
     fn read(input: &mut Reader<'_>) -> Self {
-        let length = input.bytes.iter().take_while(|byte| **byte >= 0x80).count() + 1;
-        let (digits, rest) = input.bytes.split_at(length);
-        input.bytes = rest;
-        digits.iter().rev().fold(0, |value, digit| value << 7 | u64::from(digit & 0x7f))
+        take_number(&mut input.bytes)
     }
+}
+
+pub fn take_number(bytes: &mut &[u8]) -> u64 {
+    let length = bytes.iter().take_while(|byte| **byte >= 0x80).count() + 1;
+    let (digits, rest) = bytes.split_at(length);
+    *bytes = rest;
+    digits.iter().rev().fold(0, |value, digit| value << 7 | u64::from(digit & 0x7f))
 }
 
 impl Wire for u32 {
@@ -92,8 +101,13 @@ impl Wire for String {
         let (text, rest) = input.bytes.split_at(head >> 1);
         input.bytes = rest;
         let text = String::from_utf8_lossy(text).into_owned();
-        input.strings.push(text.clone());
+input.strings.push(text.clone());
         text
+    }
+
+    fn skip(bytes: &mut &[u8]) {
+        let head = take_number(bytes) as usize;
+        *bytes = &bytes[if head & 1 == 1 { 0 } else { head >> 1 }..];
     }
 }
 
@@ -106,6 +120,10 @@ impl<T: Wire> Wire for Vec<T> {
     fn read(input: &mut Reader<'_>) -> Self {
         (0..u64::read(input)).map(|_| T::read(input)).collect()
     }
+
+    fn skip(bytes: &mut &[u8]) {
+        (0..take_number(bytes)).for_each(|_| T::skip(bytes));
+    }
 }
 
 impl<T: Wire> Wire for Option<T> {
@@ -116,6 +134,10 @@ impl<T: Wire> Wire for Option<T> {
 
     fn read(input: &mut Reader<'_>) -> Self {
         bool::read(input).then(|| T::read(input))
+    }
+
+    fn skip(bytes: &mut &[u8]) {
+        Vec::<T>::skip(bytes);
     }
 }
 
@@ -133,6 +155,10 @@ macro_rules! wire {
 
             fn read(input: &mut Reader<'_>) -> Self {
                 Self { $($field: Wire::read(input),)* }
+            }
+
+            fn skip(bytes: &mut &[u8]) {
+                $(<$type>::skip(bytes);)*
             }
         }
     };

@@ -20,7 +20,7 @@ impl<'a> Barrier<'a> {
     #[inline]
     pub fn raise(spawners: &'a mut Spawners, parked: Option<Box<Parked>>) -> Self {
         let own = with_thread(|thread| {
-            if thread.limit.get() == 0 {
+            if thread.needs_attention.get() {
                 failure::settle();
             }
             let since = thread.clock.get();

@@ -2,6 +2,7 @@
 
 use crate::failure::{self, Exit, errors, panics};
 use crate::frame::slots::{DIRECT, Thread, Token, with_thread};
+use crate::recorder::{self, Outcome};
 use crate::site::Function;
 use crate::value::arguments::Arguments;
 use crate::value::error::ErrorView;
@@ -49,46 +50,90 @@ impl Claim {
     }
 }
 
+/// For an async call, `task` is the token that it had before.
 #[inline(always)]
-pub fn take_slot<A: Arguments + ?Sized>(function: &'static Function, arguments: &A) -> Token {
+pub fn take_slot(
+    function: &'static Function,
+    arguments: &impl Arguments,
+    task: Option<Token>,
+) -> Token {
+    take_slot_quickly(function, arguments)
+        .unwrap_or_else(|| take_slot_slowly(function, arguments, task))
+}
+
+#[inline(always)]
+pub fn take_slot_quickly<A: Arguments + ?Sized>(
+    function: &'static Function,
+    arguments: &A,
+) -> Option<Token> {
     with_thread(|thread| {
         let depth = thread.depth.get();
-        let token = if depth < thread.limit.get() {
-            thread.depth.set(depth + 1);
-            Token::fast(depth)
-        } else {
-            take_slot_slowly()
-        };
-        thread.slot(token).fill(function, arguments, thread.clock.get());
-        token
-    })
-}
-
-/// For a thread's first call, for deep calls, and while a panic waits to be reported.
-#[cold]
-#[inline(never)]
-extern "C" fn take_slot_slowly() -> Token {
-    with_thread(|thread| {
-        if thread.limit.get() == 0 && failure::settle() {
-            thread.limit.set(DIRECT);
+        if depth >= thread.limit.get() {
+            return None;
         }
-        thread.claim_slowly()
+        // Only unoptimised code needs more of the machine stack to fill a slot.
+        if cfg!(debug_assertions) {
+            thread.vacate(depth);
+        }
+        thread.depth.set(depth + 1);
+        thread.slot(Token::fast(depth)).fill(function, arguments, thread.clock.get());
+        Some(Token::fast(depth))
     })
 }
 
-#[inline(always)]
-pub fn give_up_slot(token: Token) {
-    if token.is_fast() {
-        with_thread(|thread| thread.depth.set(token.depth()));
-    } else {
-        give_up_slot_slowly(token);
-    }
+/// For a thread's first call, for deep calls, while a panic waits to be reported, and for every
+/// call while the flight recorder is on.
+#[cold]
+#[inline(never)]
+#[expect(improper_ctypes_definitions, reason = "the convention only says that it cannot unwind")]
+pub extern "C" fn take_slot_slowly(
+    function: &'static Function,
+    arguments: &dyn Arguments,
+    task: Option<Token>,
+) -> Token {
+    with_thread(
+        #[inline(always)]
+        |thread| {
+            if thread.needs_attention.get() {
+                attend(thread);
+            }
+            let token = thread.claim_slowly();
+            thread.slot(token).fill(function, arguments, thread.clock.get());
+            recorder::thread::entered(thread, token, arguments, task);
+            token
+        },
+    )
 }
 
 #[cold]
 #[inline(never)]
-extern "C" fn give_up_slot_slowly(token: Token) {
+fn attend(thread: &Thread) {
+    let (is_settled, is_recorded) = (failure::settle(), recorder::thread::join());
+    thread.needs_attention.set(!is_settled);
+    thread.limit.set(if is_settled && !is_recorded { DIRECT } else { 0 });
+}
+
+/// Gives the token to keep if the call is only suspended.
+#[inline(always)]
+pub fn give_up_slot(token: Token, outcome: Outcome) -> Token {
+    if !token.is_fast() {
+        return give_up_slot_slowly(token, outcome);
+    }
     with_thread(|thread| thread.depth.set(token.depth()));
+    Token::NONE
+}
+
+#[cold]
+#[inline(never)]
+extern "C" fn give_up_slot_slowly(token: Token, outcome: Outcome) -> Token {
+    with_thread(
+        #[inline(always)]
+        |thread| {
+            let began = recorder::thread::left(thread, token, outcome);
+            thread.depth.set(token.depth());
+            Token::suspended(began)
+        },
+    )
 }
 
 /// The call returned `error`.
@@ -101,7 +146,7 @@ pub fn failed(
     error: &ErrorView<'_>,
 ) {
     with_thread(|thread| {
-        let exit = end(thread, Position { function, claim, at }, arguments);
+        let exit = end(thread, Position { function, claim, at }, arguments, Outcome::Failed);
         errors::returned(&exit, error);
     });
 }
@@ -139,17 +184,23 @@ pub fn dropped(
     at: u16,
     arguments: &dyn Arguments,
 ) {
+    let outcome = if std::thread::panicking() { Outcome::Panicked } else { Outcome::Returned };
     panics::dropped(&with_thread(|thread| {
-        end(thread, Position { function, claim, at }, arguments)
+        end(thread, Position { function, claim, at }, arguments, outcome)
     }));
 }
 
 #[inline(always)]
-fn end<'a>(thread: &Thread, position: Position, arguments: &'a dyn Arguments) -> Exit<'a> {
+fn end<'a>(
+    thread: &Thread,
+    position: Position,
+    arguments: &'a dyn Arguments,
+    outcome: Outcome,
+) -> Exit<'a> {
     let Position { function, claim: PackedClaim(claim), at } = position;
     let has_slot = claim.cast_signed() >= 0;
     let since = if has_slot {
-        give_up_slot(Token(claim));
+        give_up_slot(Token(claim), outcome);
         thread.slot(Token(claim)).since()
     } else {
         !claim

@@ -10,6 +10,7 @@ use super::passage::{self, Claim, Ending, Position};
 use crate::failure::Exit;
 use crate::failure::errors::Reporter;
 use crate::frame::slots::{SLOTS_FOR_ALL, with_thread};
+use crate::recorder::Outcome;
 use crate::site::Function;
 use crate::value::arguments::Arguments;
 
@@ -53,7 +54,7 @@ pub fn enter<'a>(
     function: &'static Function,
     arguments: &'a impl Arguments,
 ) -> Call<&'a dyn Arguments> {
-    Call::new(function, Claim::Slot(passage::take_slot(function, arguments)), arguments)
+    Call::new(function, Claim::Slot(passage::take_slot(function, arguments, None)), arguments)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -73,7 +74,7 @@ fn enter_small<A: Arguments>(
     since: u64,
 ) -> Call<Owned<A>> {
     let claim = if SLOTS_FOR_ALL {
-        Claim::Slot(passage::take_slot(function, &arguments))
+        Claim::Slot(passage::take_slot(function, &arguments, None))
     } else {
         Claim::Since(since)
     };
@@ -94,7 +95,7 @@ impl<A: Source> Call<A> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn leave(mut self) {
         if let Claim::Slot(token) = self.cursor.claim {
-            passage::give_up_slot(token);
+            passage::give_up_slot(token, Outcome::Returned);
         }
         self.arguments = None;
         mem::forget(self);

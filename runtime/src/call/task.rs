@@ -11,13 +11,14 @@ use crate::failure::Exit;
 use crate::failure::errors::Reporter;
 use crate::failure::parked::{self, Parked};
 use crate::frame::slots::{Token, with_thread};
+use crate::recorder::{self, Outcome};
 use crate::site::Function;
 use crate::value::arguments::Arguments;
 
 pub struct Task<'a> {
     function: &'static Function,
     arguments: &'a dyn Arguments,
-    /// `NONE` while it is suspended, and after its end.
+    /// It holds no slot while the call is suspended, and is `NONE` after its end.
     token: Cell<Token>,
     at: Cell<u16>,
     /// The thread has what was `parked`.
@@ -35,7 +36,7 @@ impl RefUnwindSafe for Task<'_> {}
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn enter_task<'a>(function: &'static Function, arguments: &'a impl Arguments) -> Task<'a> {
-    let token = Cell::new(passage::take_slot(function, arguments));
+    let token = Cell::new(passage::take_slot(function, arguments, Some(Token::NONE)));
     Task {
         function,
         arguments,
@@ -79,7 +80,7 @@ impl<'a> Task<'a> {
         if self.has_lent.get() {
             parked::discard(inner_depth(token));
         }
-        passage::give_up_slot(token);
+        passage::give_up_slot(token, Outcome::Returned);
     }
 
     pub fn reporter(&self) -> Reporter<'a> {
@@ -89,6 +90,14 @@ impl<'a> Task<'a> {
     #[cold]
     fn end_unseen(&self) {
         let token = self.token.get();
+        if !token.holds_slot() {
+            return recorder::thread::cancelled(
+                self.function,
+                self.arguments,
+                self.at.get(),
+                token,
+            );
+        }
         passage::dropped(self.function, Claim::Slot(token).pack(), self.at.get(), self.arguments);
         if self.has_lent.get() {
             parked::discard(inner_depth(token));
@@ -96,7 +105,7 @@ impl<'a> Task<'a> {
     }
 
     fn suspend(&self) {
-        let token = self.token.replace(Token::NONE);
+        let token = self.token.get();
         let is_uneventful =
             with_thread(|thread| thread.slot(token).is_uneventful(thread.clock.get()));
         if !is_uneventful || self.has_lent.replace(false) {
@@ -104,11 +113,14 @@ impl<'a> Task<'a> {
             self.has_lent.set(false);
             self.parked.set(parked::park(Some(self.function), since, inner_depth(token)));
         }
-        passage::give_up_slot(token);
+        self.token.set(passage::give_up_slot(token, Outcome::Suspended));
     }
 
     fn resume(&self) {
-        let token = passage::take_slot(self.function, self.arguments);
+        let token =
+            passage::take_slot_quickly(self.function, self.arguments).unwrap_or_else(|| {
+                passage::take_slot_slowly(self.function, self.arguments, Some(self.token.get()))
+            });
         self.token.set(token);
         self.at(self.at.get());
         if let Some(parked) = self.parked.take() {
@@ -168,7 +180,7 @@ impl<F: Future> Future for Wait<'_, F> {
     #[inline(always)]
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<F::Output> {
         let wait = self.project();
-        if wait.task.token.get() == Token::NONE {
+        if !wait.task.token.get().holds_slot() {
             wait.task.resume();
         }
         let poll = wait.future.poll(context);

@@ -27,7 +27,7 @@ pub(crate) use collector::collecting;
 pub use collector::{Collector, collect, collect_async};
 pub use emit::Draft;
 pub use findings::Findings;
-pub use model::{Diagnostic, Edge, Graph, Node, RecentCall, Step};
+pub use model::{Diagnostic, Edge, Graph, Node, Step};
 pub use notes::Section;
 pub(crate) use registry::duplicate_of;
 pub use registry::{DuplicateRule, rules};

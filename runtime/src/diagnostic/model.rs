@@ -1,12 +1,11 @@
 //! One finding, with everything that any output shows of it.
 
-use std::time::Duration;
-
 use super::{Level, Rule};
 use crate::failure::AlsoFailed;
 use crate::frame::{Frame, Link, Note, Stack};
 use crate::guard::Explanation;
 use crate::location::{Location, Snippet};
+use crate::recorder::RecentCall;
 use crate::table::content_hash;
 
 /// A finding. Secrets are already hidden when a sink receives it.
@@ -93,19 +92,6 @@ pub struct Edge {
     pub to: usize,
     /// Its text, which may be empty.
     pub label: String,
-}
-
-/// A call that ended shortly before a finding.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct RecentCall {
-    /// The function and its cheap arguments.
-    pub frame: Frame,
-    /// How long before the finding it began.
-    pub before: Duration,
-    /// How long it ran.
-    pub duration: Duration,
-    /// Whether it returned an error or unwound.
-    pub failed: bool,
 }
 
 impl Diagnostic {

@@ -33,6 +33,9 @@ pub(crate) fn submit(mut finding: Diagnostic) {
 
 /// Everything that must happen to a finding before anyone sees it.
 pub(super) fn prepare(finding: &mut Diagnostic, collector: Option<&Collector>) {
+    if finding.recent.is_empty() {
+        finding.recent = crate::recorder::recent::calls_just_before();
+    }
     super::remap::remap(finding);
     if let Some(duplicate) = duplicate_of(&finding.rule.id) {
         finding.notes.push(Note::new(duplicate.to_string()));

@@ -1,5 +1,6 @@
 //! Follows a panic from the hook, through the frames that it unwinds, to where it is caught.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::panic::{self, PanicHookInfo};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -35,6 +36,16 @@ const FATAL: [&str; 2] =
 static HOOK_IS_SET: AtomicBool = AtomicBool::new(false);
 /// The program has put its own hook in the place of ours.
 static HOOK_IS_LOST: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    static IS_DOOMED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether this thread has reported a panic after which std aborts.
+#[cfg(all(unix, feature = "output"))]
+pub fn has_reported_its_end() -> bool {
+    IS_DOOMED.get()
+}
 
 pub struct Panic {
     pub message: String,
@@ -93,7 +104,7 @@ fn began(info: &PanicHookInfo<'_>) {
     let message = info.payload_as_str().unwrap_or("a panic whose payload is not a string");
     let is_fatal = cfg!(panic = "abort") || FATAL.contains(&message);
     let may_report = is_fatal || receiver().is_some_and(|receiver| !(receiver.runs_user_code)());
-    with_state(|state| {
+    let is_followed = with_state(|state| {
         let follows_another = FATAL.contains(&message) && !state.panics.is_empty();
         if is_fatal || (may_report && !state.is_in_cleanup()) {
             state.finish_panics();
@@ -113,6 +124,7 @@ fn began(info: &PanicHookInfo<'_>) {
         }
     });
     receiver().filter(|_| is_fatal).into_iter().for_each(|receiver| (receiver.before_abort)());
+    IS_DOOMED.set(is_fatal && is_followed.is_some());
 }
 
 /// The next panic of this thread is that of a guard.
@@ -318,7 +330,7 @@ impl State {
             steps,
         });
         self.log.mark();
-        with_thread(|thread| thread.limit.set(0));
+        with_thread(|thread| thread.attend_to_next_call());
     }
 
     /// A call that began after a panic would have settled it, had it been caught by then.

@@ -65,6 +65,16 @@ impl Note {
 }
 
 impl Link {
+    /// In a stack that did not unwind, the link of the next older frame.
+    #[cfg(feature = "output")]
+    pub(crate) fn before_older(self, has_spawned: bool) -> Self {
+        match self {
+            _ if has_spawned => Self::Spawner,
+            Self::Failed => Self::Failed,
+            _ => Self::OnStack,
+        }
+    }
+
     /// The words that introduce such a frame.
     pub fn phrase(self) -> &'static str {
         match self {

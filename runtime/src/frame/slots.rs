@@ -23,6 +23,8 @@ pub struct Thread {
     pub limit: Cell<usize>,
     /// How many failures this thread has logged.
     pub clock: Cell<u64>,
+    /// Whether the next call must first look for caught panics, and at the flight recorder.
+    pub needs_attention: Cell<bool>,
     /// The depth of the call that last took each slot of the ring.
     ring_owners: [Cell<u32>; RING],
     slots: [Slot; DIRECT + RING],
@@ -46,6 +48,7 @@ thread_local! {
             depth: Cell::new(0),
             limit: Cell::new(0),
             clock: Cell::new(0),
+            needs_attention: Cell::new(true),
             ring_owners: [const { Cell::new(0) }; RING],
             slots: [const { Slot::new() }; DIRECT + RING],
         }
@@ -79,6 +82,23 @@ impl Token {
         self.0 < Self::SLOW
     }
 
+    /// For a suspended call. If it is recorded, the token keeps when it began.
+    #[inline(always)]
+    pub fn suspended(began: Option<u64>) -> Self {
+        began.map_or(Self::NONE, |began| Self(began | 1 << 63))
+    }
+
+    #[inline(always)]
+    pub fn holds_slot(self) -> bool {
+        self.0.cast_signed() >= 0
+    }
+
+    /// What [`Self::suspended`] was given.
+    #[inline(always)]
+    pub fn began(self) -> Option<u64> {
+        (self != Self::NONE).then_some(self.0 << 1 >> 1)
+    }
+
     /// How many calls hold a slot below this one.
     #[inline(always)]
     pub fn depth(self) -> usize {
@@ -88,12 +108,32 @@ impl Token {
 
 impl Thread {
     /// Takes the next slot at any depth. The call must also leave the slow way.
+    #[inline]
     pub fn claim_slowly(&self) -> Token {
-        let depth = self.depth.replace(self.depth.get() + 1);
+        let depth = self.depth.get();
+        self.vacate(depth);
+        self.depth.set(depth + 1);
         if depth >= DIRECT {
             self.ring_owners[depth % RING].set(depth as u32);
         }
         Token((depth as u64) << 9 | Token::SLOW | index(depth) as u64)
+    }
+
+    /// If the machine stack overflows while a slot is filled, the slot must not show an older call.
+    #[inline(always)]
+    pub fn vacate(&self, depth: usize) {
+        self.slots[index(depth)].function.set(None);
+    }
+
+    pub fn attend_to_next_call(&self) {
+        self.needs_attention.set(true);
+        self.limit.set(0);
+    }
+
+    /// The depths that may still have their slots, newest first.
+    pub fn known_depths(&self) -> impl Iterator<Item = usize> + use<> {
+        let top = self.depth.get();
+        (0..top.min(DIRECT)).chain(top.saturating_sub(RING).max(DIRECT)..top).rev()
     }
 
     #[inline(always)]
@@ -182,9 +222,9 @@ impl Slot {
         arguments: &A,
         since: u64,
     ) {
-        self.function.set(Some(function));
         self.since.set(since);
         self.kinds.set(arguments.glance(&self.glance));
         self.at.set(0);
+        self.function.set(Some(function));
     }
 }

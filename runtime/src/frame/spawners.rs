@@ -77,6 +77,21 @@ impl Spawners {
         with_current(|current| current.clone())
     }
 
+    /// Gives the slot of each call in this thread's chain, and whether it is the newest of its
+    /// spawn. It does not allocate.
+    #[cfg(all(unix, feature = "output"))]
+    pub fn visit_current(mut visit: impl FnMut(&Slot, bool)) {
+        with_current(|current| {
+            for pair in current.entries().windows(2) {
+                let has_spawned = matches!(pair[0], Entry::Spawn(_));
+                if let Some(call) = pair[1].to_live() {
+                    call.slot.function.set(Some(call.function));
+                    visit(&call.slot, has_spawned);
+                }
+            }
+        });
+    }
+
     /// Changes places with the chain of this thread.
     #[inline]
     pub fn swap_with_current(&mut self) {

@@ -204,7 +204,7 @@ impl<H: Held> Operand for Option<Kept<H>> {
 pub const SKIPPED: Option<Kept<Opaque>> = Some(Kept { held: Opaque, type_name: || "_" });
 
 fn format(held: &dyn Held, type_name: &str, is_skipped: bool) -> Value {
-    let type_name = crate::site::names::unqualified(type_name);
+    let type_name: String = crate::site::names::unqualified(type_name).collect();
     if is_skipped {
         return Value::Missing { type_name, why: Missing::Skipped };
     }

@@ -1,6 +1,7 @@
 //! Opts the application in.
 
 mod outputs;
+mod recording;
 #[cfg(all(diagnose_tool, feature = "output"))]
 mod tool;
 
@@ -9,6 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::diagnostic::failures;
 use crate::failure::errors::LISTS_SWALLOWED;
+use crate::recorder::{Recording, store};
 use crate::site::Function;
 use crate::value::Capture;
 use crate::value::redact::Redaction;
@@ -41,6 +43,7 @@ pub struct Installer {
     log: Option<bool>,
     #[cfg(feature = "tracing")]
     tracing: Option<bool>,
+    recorder: recording::Wishes,
 }
 
 impl Installer {
@@ -86,10 +89,32 @@ impl Installer {
         Self { tracing: Some(traces), ..self }
     }
 
+    /// Starts the flight recorder, unless `DIAGNOSE_RECORD` says otherwise. Once it has started,
+    /// its settings stay. Other threads that have already made an annotated call are not recorded.
+    pub fn record(mut self, recording: Recording) -> Self {
+        self.recorder.recording = Some(recording);
+        self
+    }
+
+    /// Sets how many ended calls each thread keeps, from 16 to 1,048,576, unless
+    /// `DIAGNOSE_RECORD_CALLS` does. The default is 1,024, and each takes 128 bytes.
+    pub fn record_calls(mut self, calls: usize) -> Self {
+        self.recorder.calls = Some(calls);
+        self
+    }
+
+    /// Sets whether the starts of strings are recorded, unless `DIAGNOSE_RECORD_STRINGS` does. By
+    /// default they are in memory, and not in a file.
+    pub fn record_strings(mut self, records: bool) -> Self {
+        self.recorder.strings = Some(records);
+        self
+    }
+
     /// Applies the settings, and opts in.
     pub fn install(self) {
         if let Some(redaction) = self.redaction {
             redaction.make_current();
+            store::forget_functions();
         }
         let is_asked_for = std::env::var_os("DIAGNOSE_SWALLOWED").is_some_and(|value| value == "1");
         if let Some(lists) = is_asked_for.then_some(true).or(self.swallowed) {
@@ -109,6 +134,7 @@ impl Installer {
         #[cfg(feature = "tracing")]
         crate::logging::tracing::FACADE.open(self.tracing);
         failures::listen();
+        recording::start(self.recorder);
     }
 }
 

@@ -22,6 +22,8 @@ pub fn open(prints: Option<bool>, directory: Option<PathBuf>) {
         Some(_) => say("no records are kept, since the `output` feature is off"),
         None => {}
     }
+    #[cfg(all(unix, feature = "output"))]
+    crate::crash::arm(PRINTS.load(Relaxed));
     OPENED.call_once(|| {
         diagnostic::set_output(output);
         diagnostic::untold::at_exit(finish);
@@ -71,6 +73,10 @@ extern "C" fn finish() {
         return;
     }
     crate::failure::settle();
+    #[cfg(all(unix, feature = "output"))]
+    crate::crash::outlived();
+    #[cfg(feature = "output")]
+    crate::recorder::store::set_state(crate::recorder::file::State::Exited);
     user::shielded(|| {
         cover_guards();
         let lines = repeats::flush();
@@ -97,6 +103,7 @@ mod records {
         WRITER.get_or_init(|| {
             let complain = |error| say(&format!("cannot keep records in {directory:?}: {error}"));
             let writer = Writer::create(directory).map_err(complain).ok()?;
+            crate::recorder::file::DESTINATION.get_or_init(|| writer.destination());
             failures::CANDIDATES
                 .get_or_init(|| |finding, lead| write(|writer| writer.candidate(finding, lead)));
             OFFERS_CANDIDATES.store(true, Relaxed);

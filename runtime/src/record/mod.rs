@@ -15,14 +15,17 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod flight;
 mod inventory;
 mod line;
 mod process;
 mod reader;
 mod source;
 mod stored;
+mod wreck;
 mod writer;
 
+pub use flight::Flight;
 pub use inventory::{Inventory, Listed};
 pub use process::Process;
 pub use reader::{Body, Error, Occurrence, Reader, Record};

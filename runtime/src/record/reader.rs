@@ -83,6 +83,8 @@ pub enum Error {
     Damaged(u64),
     /// This line is longer than 16 MiB. Reading can go on.
     TooLong(u64),
+    /// None of this flight file can be read, for this reason.
+    Flight(&'static str),
 }
 
 impl Reader {
@@ -214,6 +216,14 @@ impl Body<'_, Coverage> {
     }
 }
 
+impl<'a> From<&'a Diagnostic> for Occurrence<'a> {
+    fn from(finding: &'a Diagnostic) -> Self {
+        let Diagnostic { level, count, ref thread, ref suppression, .. } = *finding;
+        let (thread, suppressed) = (thread.as_deref().map(Cow::from), suppression.is_some());
+        Self { fingerprint: finding.fingerprint(), level, thread, count, suppressed }
+    }
+}
+
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
         Self::Io(error)
@@ -232,6 +242,7 @@ impl fmt::Display for Error {
             ),
             Self::CutOff(line) => write!(f, "cut off in the middle of line {line}"),
             Self::Damaged(line) => write!(f, "line {line} is damaged"),
+            Self::Flight(reason) => f.write_str(reason),
             Self::TooLong(line) => write!(f, "line {line} is longer than 16 MiB"),
         }
     }

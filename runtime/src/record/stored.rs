@@ -7,12 +7,11 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Coverage, Inventory, Listed};
-use crate::diagnostic::{
-    Diagnostic, Edge, Explanation, Graph, Level, Node, Note, RecentCall, Rule, Step,
-};
+use crate::diagnostic::{Diagnostic, Edge, Explanation, Graph, Level, Node, Note, Rule, Step};
 use crate::failure::AlsoFailed;
 use crate::frame::{Frame, Link, Stack};
 use crate::location::{Location, Seal, Snippet};
+use crate::recorder::RecentCall;
 use crate::value::{Argument, Missing, Value};
 
 /// A part of the model, with a type of its own for the file.
@@ -128,7 +127,7 @@ enums! {
     Link as WireLink { Failed, Caller, OnStack, Spawner }
     Missing as WireMissing {
         NoDebug, Skipped, NeedsShow, Owned, Shed, BuiltinOnly, FormatterFailed, StillRunning, NoRoom,
-        NotKept,
+        NotKept, NotRecorded,
         Hidden
     }
 }

@@ -11,6 +11,7 @@ use super::line::{self, FORMAT, Head, Header, Kind, VERSION};
 use super::stored::Stored;
 use super::{Coverage, EXTENSION, Process};
 use crate::diagnostic::{Diagnostic, Level};
+use crate::recorder::file::Destination;
 
 /// The record file of this process. Each call is one append and takes no lock, so threads can
 /// share it, and what was written outlives a crash.
@@ -38,6 +39,12 @@ impl Writer {
     /// The file that the calling process writes to. After a `fork`, the child has another.
     pub fn path(&self) -> PathBuf {
         file_path(&self.folder, self.salt)
+    }
+
+    /// Where flight files go, so that their names match that of this file.
+    pub(crate) fn destination(&self) -> Destination {
+        let (folder, program) = (self.folder.clone(), self.owner.program.clone());
+        Destination { folder, salt: self.salt, program, size_limit }
     }
 
     /// Records a finding in full.

@@ -3,7 +3,9 @@
 use std::any::Any;
 use std::fmt;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicU32;
 
+use super::Outline;
 use super::names::{Names, names};
 use crate::location::{Location, Seal, Snippet, Sources};
 use crate::table::{self, Callee, Point, Range, Style, Table};
@@ -19,6 +21,8 @@ pub struct Function {
     present: Option<&'static [u16]>,
     pub(crate) role: Role,
     pub(crate) is_inlined: bool,
+    /// What the flight recorder has learned of it, or 0.
+    pub(crate) mark: AtomicU32,
     /// Decoded on first use, so that start-up costs nothing.
     details: OnceLock<Box<Details>>,
 }
@@ -119,6 +123,10 @@ impl Function {
 
     pub(crate) fn table(&self) -> &Table {
         &self.details().table
+    }
+
+    pub(crate) fn outline(&self) -> Outline<'_> {
+        Outline::new(self, self.table, self.module, (self.inner_type)())
     }
 
     pub(crate) fn has_parameter(&self, index: u32) -> bool {
@@ -258,6 +266,7 @@ impl Function {
             present: None,
             role: Role::Ordinary,
             is_inlined: false,
+            mark: AtomicU32::new(0),
             details: OnceLock::new(),
         }
     }

@@ -1,7 +1,7 @@
 //! All the arguments that one call holds.
 
 use super::encode::{Encoder, Formatting};
-use super::glance::{Glance, Kinds};
+use super::glance::{Glance, Glimpse, Kinds, Strings};
 use super::held::Held;
 use super::{Argument, Missing, Value, decode};
 use crate::site::Function;
@@ -16,6 +16,7 @@ pub trait Arguments {
     /// Gives the length written. The room's size is known, so most checks of it compile away.
     fn write(&self, room: &mut [u8; ARGUMENT_BYTES], formatting: Formatting<'_>) -> usize;
     fn glance(&self, into: &Glance) -> Kinds;
+    fn strings(&self) -> Strings<'_>;
 }
 
 macro_rules! tuples {
@@ -38,6 +39,12 @@ macro_rules! tuples {
                 $(writer.push($name.glance());)*
                 writer.kinds
             }
+
+            fn strings(&self) -> Strings<'_> {
+                let (($($name,)*), mut strings, mut count) = (self, [&[][..]; 2], 0);
+                $(keep_string($name.glance(), &mut strings, &mut count);)*
+                strings
+            }
         }
         tuples!(@shorter $($name)*);
     };
@@ -46,6 +53,14 @@ macro_rules! tuples {
 }
 
 tuples!(A B C D E F G H I J K L M N O P Q R S T U V W X Y Z A1 B1 C1 D1 E1 F1);
+
+#[inline(always)]
+fn keep_string<'a>(glimpse: Glimpse<'a>, strings: &mut Strings<'a>, count: &mut usize) {
+    if let (Glimpse::String(known, _), Some(place)) = (glimpse, strings.get_mut(*count)) {
+        *place = known;
+        *count += 1;
+    }
+}
 
 /// Formats the arguments of a call that is still running, or is unwinding.
 pub fn format(function: &Function, held: &dyn Arguments) -> Vec<Argument> {

@@ -24,7 +24,10 @@ pub enum Glimpse<'a> {
 }
 
 /// Stands for `Elements`, since a position has four bits.
-const ELEMENTS: u8 = 14;
+pub const ELEMENTS: u8 = 14;
+
+/// The known bytes of a call's first two strings.
+pub type Strings<'a> = [&'a [u8]; 2];
 
 #[derive(Clone)]
 #[repr(C)]
@@ -54,6 +57,11 @@ impl Glance {
     #[inline(always)]
     pub(crate) fn writer(&self) -> GlanceWriter<'_> {
         GlanceWriter { glance: self, position: 0, used: 0, kinds: 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn words(&self) -> &[Cell<u64>; WORDS] {
+        &self.words
     }
 
     /// The text of each argument in turn, where there is any. It never ends.

@@ -51,6 +51,8 @@ pub enum Missing {
     NoRoom,
     /// It is a part of a guard, which could move or change it.
     NotKept,
+    /// It comes from the flight recorder or a signal handler, which keep less.
+    NotRecorded,
     /// The code that built the step or guard hid it.
     Hidden,
 }
@@ -76,6 +78,10 @@ impl Missing {
             Self::Hidden => "it was passed with `.hidden()`".into(),
             Self::NotKept => {
                 "the guard could move or change it; compare it, or pass it by reference".into()
+            }
+            Self::NotRecorded => {
+                "a running call keeps only its first scalars and lengths; pass what matters as one"
+                    .into()
             }
             Self::NoRoom => "the other values used up the space; `skip` some".into(),
         }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use diagnose::{Location, Sources, record};
 
 use super::Run;
@@ -32,6 +32,13 @@ impl Checkout {
             packages: packages.filter_map(|it| Some(it.manifest_path.parent()?.into())).collect(),
             root,
         })
+    }
+
+    /// An empty folder for the records of one run.
+    pub fn fresh_folder(&self) -> Result<tempfile::TempDir> {
+        std::fs::create_dir_all(&self.output)
+            .and_then(|()| tempfile::Builder::new().prefix("records-").tempdir_in(&self.output))
+            .with_context(|| format!("cannot write to {}", self.output.display()))
     }
 
     /// Makes the paths of `run` relative to the repository, and adds snippets where the process

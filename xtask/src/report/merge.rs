@@ -6,7 +6,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use diagnose::record::{Body, Coverage, Error, Occurrence, Reader, Record};
+use diagnose::record::{Body, Coverage, Error, Flight, Occurrence, Reader, Record};
 use diagnose::{Diagnostic, Level, Note, Rule};
 use walkdir::WalkDir;
 
@@ -54,7 +54,7 @@ pub fn merge(sources: &[PathBuf], checkout: &Checkout, unreached: bool) -> Resul
 }
 
 /// Each file once, in an order that does not depend on the order of `sources`.
-fn files(sources: &[PathBuf]) -> Result<BTreeSet<PathBuf>> {
+pub fn files(sources: &[PathBuf]) -> Result<BTreeSet<PathBuf>> {
     let mut files = BTreeSet::new();
     for source in sources {
         let context = || format!("cannot read records from {}", source.display());
@@ -89,19 +89,38 @@ struct Merge {
 impl Merge {
     fn file(&mut self, path: &Path) {
         self.file += 1;
-        let mut reader = match Reader::open(path) {
-            Ok(reader) => reader,
-            Err(error) => {
-                self.foreign += usize::from(matches!(error, Error::Foreign));
-                self.run.incomplete |= matches!(error, Error::Newer(_) | Error::Io(_));
-                return self.warn(path, error);
-            }
+        let opened = match Reader::open(path) {
+            Err(Error::Foreign) => Flight::open(path).map(|flight| self.flight(path, &flight)),
+            reader => reader.map(|reader| self.records(path, reader)),
         };
-        let outcome = Outcome::of(path).unwrap_or_else(|error| {
+        if let Err(error) = opened {
+            self.foreign += usize::from(matches!(error, Error::Foreign));
+            self.run.incomplete |=
+                matches!(error, Error::Newer(_) | Error::Io(_) | Error::Flight(_));
+            self.warn(path, error);
+        }
+    }
+
+    fn outcome(&mut self, path: &Path) -> Outcome {
+        Outcome::of(path).unwrap_or_else(|error| {
             let path = path.with_extension(outcome::EXTENSION);
             self.warn(&path, format_args!("test outcomes are unknown: {error}"));
             Outcome::default()
-        });
+        })
+    }
+
+    fn flight(&mut self, path: &Path, flight: &Flight) {
+        flight.damage().into_iter().for_each(|damage| self.warn(path, damage));
+        let outcome = self.outcome(path);
+        for finding in flight.findings() {
+            let site = self.sites.entry(finding.fingerprint()).or_default();
+            // It needs no parsing, so this cannot fail.
+            let _ = site.add(&(&finding).into(), Some(Whole::Made(&finding)), &outcome, self.file);
+        }
+    }
+
+    fn records(&mut self, path: &Path, mut reader: Reader) {
+        let outcome = self.outcome(path);
         let (mut first_error, mut errors) = (None, 0);
         while let Some(record) = reader.read().transpose() {
             if let Err(error) = record.and_then(|record| self.record(record, &outcome)) {
@@ -132,7 +151,7 @@ impl Merge {
             _ => return Ok(()),
         };
         let site = self.sites.entry(occurrence.fingerprint).or_default();
-        site.add(&occurrence, body.as_ref(), outcome, self.file)
+        site.add(&occurrence, body.as_ref().map(Whole::Stored), outcome, self.file)
     }
 
     fn guard(&mut self, body: &Body<'_, Coverage>) -> Result<(), Error> {
@@ -164,6 +183,26 @@ struct Site {
     tests: BTreeSet<String>,
 }
 
+/// An occurrence with all that is known of it.
+#[derive(Clone, Copy)]
+enum Whole<'a> {
+    Stored(&'a Body<'a, Diagnostic>),
+    Made(&'a Diagnostic),
+}
+
+impl<'a> Whole<'a> {
+    fn bytes(self) -> &'a [u8] {
+        if let Self::Stored(body) = self { body.bytes() } else { &[] }
+    }
+
+    fn parse(self) -> Result<Diagnostic, Error> {
+        match self {
+            Self::Stored(body) => body.parse(),
+            Self::Made(finding) => Ok(finding.clone()),
+        }
+    }
+}
+
 /// The occurrence that stands for a site.
 struct Shown {
     diagnostic: Diagnostic,
@@ -192,7 +231,7 @@ impl Site {
     fn add(
         &mut self,
         occurrence: &Occurrence<'_>,
-        body: Option<&Body<'_, Diagnostic>>,
+        body: Option<Whole<'_>>,
         outcome: &Outcome,
         file: usize,
     ) -> Result<(), Error> {
@@ -217,12 +256,7 @@ impl Site {
 
     /// Keeps the most severe occurrence. Among equals, the first of each process competes by its
     /// text, so that the choice depends neither on file names nor on which test ran first.
-    fn offer(
-        &mut self,
-        body: &Body<'_, Diagnostic>,
-        rank: Rank<'_>,
-        file: usize,
-    ) -> Result<(), Error> {
+    fn offer(&mut self, body: Whole<'_>, rank: Rank<'_>, file: usize) -> Result<(), Error> {
         if let Some(Shown { diagnostic, test, bytes, compared_in }) = &mut self.shown {
             let held =
                 Rank::new(diagnostic.suppression.is_some(), diagnostic.level, test.as_deref());

@@ -12,12 +12,12 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use diagnose::Level;
 
 pub use checkout::Checkout;
 pub use findings::{Finding, Guard, Run};
-pub use merge::merge;
+pub use merge::{files, merge};
 
 use crate::output::{counted, say};
 use crate::runner::{Cargo, Finished};
@@ -103,9 +103,7 @@ pub fn collect(
         cargo.command.env("DIAGNOSE_SWALLOWED", "1");
     }
     let output = &checkout.output;
-    let fresh = fs::create_dir_all(output)
-        .and_then(|()| tempfile::Builder::new().prefix("records-").tempdir_in(output))
-        .with_context(|| format!("cannot write to {}", output.display()))?;
+    let fresh = checkout.fresh_folder()?;
     let finished = cargo.run(fresh.path())?;
     let nothing_recorded = fs::read_dir(&fresh)?.next().is_none();
     if let Some(error) = finished.transcript.build_error.as_ref().filter(|_| nothing_recorded) {

@@ -7,7 +7,7 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use diagnose::record::{self, Process, Reader, Record};
+use diagnose::record::{self, Flight, Process, Reader, Record};
 use diagnose::{Diagnostic, Rule};
 use serde::{Deserialize, Serialize};
 
@@ -75,7 +75,7 @@ pub(super) fn write_all(folder: &Path, transcript: &Transcript) -> Result<()> {
         let path = entry?.path();
         let is_records = path.extension().is_some_and(|it| it == record::EXTENSION);
         if let Some(Ok(reader)) = is_records.then(|| Reader::open(&path))
-            && let Some(outcome) = judge(reader, transcript)
+            && let Some(outcome) = judge(reader, &crashes(&path), transcript)
         {
             let json = serde_json::to_vec(&outcome)?;
             output::replace(&path.with_extension(EXTENSION), |file| file.write_all(&json))?;
@@ -84,14 +84,27 @@ pub(super) fn write_all(folder: &Path, transcript: &Transcript) -> Result<()> {
     Ok(())
 }
 
+/// The findings of the flight files beside a record file.
+fn crashes(records: &Path) -> Vec<Diagnostic> {
+    let paths = [Flight::EXTENSION, Flight::CRASH_EXTENSION].map(|it| records.with_extension(it));
+    paths.iter().flat_map(Flight::open).flat_map(|flight| flight.findings()).collect()
+}
+
 /// `None` for a process without findings.
-fn judge(mut reader: Reader, transcript: &Transcript) -> Option<Outcome> {
+fn judge(mut reader: Reader, crashes: &[Diagnostic], transcript: &Transcript) -> Option<Outcome> {
     let process = reader.process().clone();
     let (rest, errors) = whole_process(&process, transcript);
     let is_own = |suite: &&Suite| suite.program.as_ref() == Some(&process.program);
     let suite = transcript.suites.iter().find(is_own);
     let mut outcome = Outcome { version: VERSION, rest, ..Outcome::default() };
-    let (mut stray, mut any) = (BTreeMap::new(), false);
+    let (mut stray, mut any) = (BTreeMap::new(), !crashes.is_empty());
+    // A test that takes its process down is never given a verdict.
+    let crashed = crashes.iter().filter_map(|crash| crash.thread.as_ref());
+    for name in crashed
+        .filter(|name| suite.is_some_and(|it| it.tests.contains_key(*name) || name.contains("::")))
+    {
+        outcome.tests.insert(name.clone(), false);
+    }
 
     while let Some(record) = reader.read().transpose() {
         let occurrence = match &record {

@@ -87,6 +87,24 @@ impl Redaction {
         CURRENT.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
+    /// Neither waits nor allocates. `None` while the settings are being changed.
+    pub(crate) fn try_with_current<T>(read: impl FnOnce(&Self) -> T) -> Option<T> {
+        match LazyLock::get(&CURRENT) {
+            Some(current) => Some(read(&*current.try_read().ok()?)),
+            None => Some(read(&Self::default())),
+        }
+    }
+
+    /// Whether a value under this name or pattern may be a secret. It does not allocate.
+    pub(crate) fn may_hide(&self, name: &str) -> bool {
+        !self.off && self.secrecy_within(name).is_some()
+    }
+
+    /// Whether the argument before one of this name may tell that it is a secret.
+    pub(crate) fn may_be_announced(&self, name: &str) -> bool {
+        !self.off && matches!(name, "value" | "val")
+    }
+
     /// Makes these the settings of this process.
     pub(crate) fn make_current(self) {
         *CURRENT.write().unwrap_or_else(PoisonError::into_inner) = Arc::new(self);

@@ -103,7 +103,8 @@ impl<'a> Scrubber<'a> {
         let mut announced = None;
         for Argument { name, value } in arguments {
             let own = self.redaction.secrecy_within(name);
-            let secrecy = own.max(announced.take().filter(|_| name == "value" || name == "val"));
+            let secrecy =
+                own.max(announced.take().filter(|_| self.redaction.may_be_announced(name)));
             let is_secret = is_secret(value, secrecy);
             // An operand that is a literal has its value for a name.
             if name.contains('"') {

@@ -1,0 +1,24 @@
+//! The flight recorder: for each thread, its running calls and a ring of those that have ended.
+//!
+//! A thread writes only to its own ring, and every cell carries a checksum. So a reader needs no
+//! protocol with the writer: it may be a signal handler, or another process.
+
+pub(crate) mod cell;
+pub(crate) mod clock;
+pub(crate) mod description;
+pub(crate) mod entry;
+#[cfg(feature = "output")]
+pub(crate) mod file;
+pub(crate) mod history;
+pub(crate) mod recent;
+mod ring;
+pub(crate) mod secrets;
+pub(crate) mod store;
+pub(crate) mod thread;
+mod unit;
+pub(crate) mod values;
+
+pub use entry::Outcome;
+pub use history::{History, Poll, RecordedCall};
+pub use recent::RecentCall;
+pub use store::Recording;
