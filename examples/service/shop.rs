@@ -7,7 +7,7 @@ use axum::extract::Path;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-use diagnose::{Spawner, diagnose};
+use diagnose::{Spawner, diagnose, ensures, guard, requires};
 
 #[derive(Debug)]
 struct Article {
@@ -86,11 +86,14 @@ fn quantity(field: &str) -> Result<u32, ShopError> {
 }
 
 /// A quantity that the warehouse can ship.
+#[guard]
 fn shippable(qty: u32) -> bool {
     qty > 0 && qty <= 1_000
 }
 
 #[diagnose]
+#[requires(shippable(qty))]
+#[ensures(|cents| *cents > 0)]
 fn price(article: &Article, qty: u32) -> u64 {
     let percent = if qty >= 100 { 90 } else { 100 };
     article.cents * u64::from(qty) * percent / 100

@@ -149,6 +149,7 @@ pub(super) fn remember(key: u64, diagnostic: &mut Diagnostic) {
 /// The counts so far are the parent's to tell.
 #[cfg(unix)]
 pub(crate) fn begin_child() {
+    untold::begin_child();
     for tally in tallies().values_mut() {
         tally.gather();
         (tally.unmentioned, tally.untold, tally.used) = (0, 0, 0);

@@ -70,6 +70,12 @@ pub(super) fn schedule() {
     }
 }
 
+/// A forked child does not have its parent's timer.
+#[cfg(unix)]
+pub(super) fn begin_child() {
+    IS_SCHEDULED.store(false, SeqCst);
+}
+
 fn tell() {
     failure::fork::enlist();
     // An exit must not overtake counts that the timer has taken.

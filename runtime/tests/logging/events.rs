@@ -89,6 +89,25 @@ fn a_panic_is_in_the_span_where_it_began_whenever_it_is_reported() {
 }
 
 #[test]
+fn a_guard_that_keeps_failing_is_logged_in_its_span_and_then_counted() {
+    #[diagnose::requires(qty > 0, warn)]
+    fn ship(qty: u32) {}
+    let stderr = isolated("", |_| {
+        trace_to_stderr();
+        info_span!("request").in_scope(|| {
+            (0..1_000).for_each(|_| ship(0));
+            diagnose::flush();
+        });
+    });
+    let events = events(&stderr);
+    assert_eq!(events.len(), 21, "{stderr}");
+    assert!(events[0].starts_with(" WARN request: diagnose: "), "{stderr}");
+    assert!(events[0].contains(r#"::ship" code.file.path="#), "{stderr}");
+    assert!(events[20].starts_with(" WARN diagnose: guard-violated at "), "{stderr}");
+    assert!(events[20].ends_with("diagnose.count=980"), "{stderr}");
+}
+
+#[test]
 fn a_panic_that_ends_its_thread_outlives_the_buffers_of_the_subscriber() {
     let stderr = isolated("", |_| {
         trace_to_stderr();

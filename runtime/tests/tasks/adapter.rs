@@ -56,6 +56,25 @@ fn a_failure_on_another_thread_names_the_spawning_statement_and_its_callers() {
 }
 
 #[test]
+fn a_guard_that_fails_in_a_task_names_the_spawner() {
+    #[diagnose::requires(id > 1, warn)]
+    #[diagnose::ensures(|next| *next > 2)]
+    fn guarded(id: u32) -> u32 {
+        id + 1
+    }
+    #[diagnose]
+    fn start(id: u32) {
+        thread::spawn(Spawner::here().closure(move || guarded(id))).join().ok();
+    }
+    install();
+    let findings = collect(|| start(1));
+    assert_eq!(findings.len(), 2);
+    for finding in findings.iter() {
+        assert_eq!(stack(finding), ["in guarded(id: 1)", "spawned from start(id: 1)"]);
+    }
+}
+
+#[test]
 fn a_spawn_outside_annotated_calls_is_still_located() {
     install();
     let (findings, line) = (collect(|| Spawner::here().closure(|| job(1))()), line!());

@@ -26,7 +26,11 @@ enum Script {
 
 fn script(id: u32) -> Script {
     use Script::*;
-    [Propagates, Selects, Joins, ReportsLater, Panics, Aborted, Recovers, Succeeds][id as usize % 8]
+    // Findings are slow to make in a debug build, so most tasks fail without one.
+    match id as usize % 29 {
+        turn @ 0..5 => [Propagates, Selects, Joins, ReportsLater, Panics][turn],
+        turn => [Aborted, Recovers, Succeeds][turn % 3],
+    }
 }
 
 #[diagnose]
