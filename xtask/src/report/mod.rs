@@ -90,6 +90,9 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     };
     let Some(run) = run else { return Ok(finished.exit_code()) };
     let verdict = conclude(run, baseline.as_ref(), &checkout, options)?;
+    if options.swallowed && !options.all.all {
+        say("note", "only annotated callers are seen to swallow errors; `--all` covers the rest");
+    }
     Ok(if finished.status.success() { verdict } else { finished.exit_code() })
 }
 

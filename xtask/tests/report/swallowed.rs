@@ -13,6 +13,6 @@ fn errors_that_are_thrown_away_are_listed_there_and_no_others() {
         (line.as_u64().unwrap(), result["occurrenceCount"].as_u64().unwrap_or(1))
     });
     assert_eq!(Vec::from_iter(found), Vec::from_iter(marked));
-    ran.said(0, r#"in shop::number(field: "sample")"#);
+    ran.said(0, r#"in shop::number(field: "sample")"#).said(0, "`--all` covers the rest");
     report("-- run --quiet --bin lenient").0.said(0, "no findings");
 }

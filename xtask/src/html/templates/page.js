@@ -23,6 +23,8 @@ const guardRows = all("#guards tbody tr");
 
 /** @type {Finding[]} */
 const findings = all("noscript").map((holder) => ({ holder, data: { ...holder.dataset } }));
+// Even unseen, thousands of siblings would slow each layout.
+for (const { holder } of findings) holder.remove();
 let matches = findings;
 /** @type {Finding | undefined} */
 let selected;
