@@ -99,8 +99,10 @@ impl Visit<'_> for Survey {
 
     fn visit_macro(&mut self, call: &Macro) {
         let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
-        let is_plain = PLAIN_MACROS.contains(&name.as_str());
-        let (mut exits, mut awaits) = (!is_plain, !is_plain);
+        let check = crate::guard::known_check(call);
+        let is_plain = PLAIN_MACROS.contains(&name.as_str()) || check.is_some();
+        let returns = check.as_ref().is_some_and(|check| check.otherwise.is_some());
+        let (mut exits, mut awaits) = (!is_plain || returns, !is_plain);
         for_each_token(call.tokens.clone(), &mut |token| match token {
             TokenTree::Punct(mark) => exits |= mark.as_char() == '?',
             TokenTree::Ident(word) => {
@@ -111,7 +113,7 @@ impl Visit<'_> for Survey {
             _ => {}
         });
         self.calls = true;
-        self.has_lenient_check |= self.deferred == 0 && crate::guard::is_lenient_check(call);
+        self.has_lenient_check |= self.deferred == 0 && check.is_some_and(|check| !check.panics());
         self.has_notes |= name == "note" || name == "section";
         self.is_eventful |= !name.starts_with("debug_assert");
         self.may_hide_exit |= exits && self.deferred == 0;

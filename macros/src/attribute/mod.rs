@@ -8,7 +8,8 @@ mod stacking;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{
-    Attribute, Block, Error, ImplItem, ImplItemFn, Item, Signature, TraitItem, TraitItemFn, Type,
+    Attribute, Block, Error, ImplItem, ImplItemFn, Item, ItemFn, Signature, TraitItem, TraitItemFn,
+    Type, Visibility,
 };
 
 pub use options::Options;
@@ -25,6 +26,8 @@ pub struct Function<'a> {
     pub block: &'a mut Block,
     /// Known only when the attribute is on the `impl`.
     pub self_type: Option<&'a Type>,
+    /// It could be the default method of a trait.
+    pub may_be_default: bool,
 }
 
 pub fn expand(kind: Kind, arguments: TokenStream, item: TokenStream) -> TokenStream {
@@ -120,8 +123,16 @@ impl Cover<'_> {
             return Ok(());
         }
         match item {
-            Item::Fn(function) => {
-                self.function(&mut function.attrs, &mut function.sig, &mut function.block, None)
+            Item::Fn(ItemFn { attrs: attributes, vis, sig: signature, block, .. }) => {
+                let may_be_default =
+                    matches!(vis, Visibility::Inherited) && signature.receiver().is_some();
+                self.function(Function {
+                    attributes,
+                    signature,
+                    block,
+                    self_type: None,
+                    may_be_default,
+                })
             }
             Item::Impl(block) => block.items.iter_mut().try_for_each(|member| match member {
                 ImplItem::Fn(method) => {
@@ -132,9 +143,18 @@ impl Cover<'_> {
             }),
             Item::Trait(definition) => {
                 definition.items.iter_mut().try_for_each(|member| match member {
-                    TraitItem::Fn(TraitItemFn { attrs, sig, default: Some(block), .. }) => {
-                        self.function(attrs, sig, block, None)
-                    }
+                    TraitItem::Fn(TraitItemFn {
+                        attrs: attributes,
+                        sig: signature,
+                        default: Some(block),
+                        ..
+                    }) => self.function(Function {
+                        attributes,
+                        signature,
+                        block,
+                        self_type: None,
+                        may_be_default: true,
+                    }),
                     _ => Ok(()),
                 })
             }
@@ -164,22 +184,22 @@ impl Cover<'_> {
             _ => Some(directive.clone()),
         };
         let inherited: Vec<_> = self.inherited.iter().filter_map(adapt).collect();
-        let ImplItemFn { attrs, sig, block, .. } = method;
+        let ImplItemFn { attrs: attributes, sig: signature, block, .. } = method;
         let cover = Cover { options: &Options::of(&inherited, false)?, inherited: &inherited };
-        cover.function(attrs, sig, block, Some(self_type))
+        cover.function(Function {
+            attributes,
+            signature,
+            block,
+            self_type: Some(self_type),
+            may_be_default: false,
+        })
     }
 
-    fn function(
-        &self,
-        attributes: &mut Vec<Attribute>,
-        signature: &mut Signature,
-        block: &mut Block,
-        self_type: Option<&Type>,
-    ) -> syn::Result<()> {
-        if self.hand_over(attributes) {
+    fn function(&self, function: Function<'_>) -> syn::Result<()> {
+        if self.hand_over(function.attributes) {
             return Ok(());
         }
-        emit::instrument(Function { attributes, signature, block, self_type }, self.options)
+        emit::instrument(function, self.options)
     }
 
     /// Leaves an item with an attribute of its own to that attribute, with our options.

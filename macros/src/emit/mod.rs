@@ -22,19 +22,12 @@ use crate::position::Extent;
 use crate::{lower, operation};
 
 pub fn instrument(function: Function<'_>, options: &Options) -> syn::Result<()> {
-    let Function { attributes, signature, block, self_type } = function;
-    let weaver = Weaver::new(signature, options)?;
-    if options.is_named {
-        named::check_signature(signature)?;
-    }
-    if !options.has_frame || descriptor::is_present(block) {
-        guard::without_frame(
-            Function { attributes, signature, block, self_type },
-            &weaver,
-            options,
-        );
+    let weaver = Weaver::new(&function, options)?;
+    if !options.has_frame || descriptor::is_present(function.block) {
+        guard::without_frame(function, &weaver, options);
         return Ok(());
     }
+    let Function { attributes, signature, block, self_type, .. } = function;
     let parameters = parameters::parameters(signature);
     options.check_names(&parameters.iter().flat_map(|each| &each.bindings).collect::<Vec<_>>())?;
     let crate_path = options.crate_path();

@@ -7,8 +7,8 @@ use syn::{BinOp, Expr, Ident};
 
 use super::parts::Parts;
 use super::scope::{Scope, at};
-use super::text;
 use super::usage::{self, unparenthesised};
+use super::{replay, text};
 use crate::analyse::callees::is_constructor;
 use crate::emit::local;
 use crate::position::{Extent, ends};
@@ -106,17 +106,22 @@ impl Splitter<'_> {
             callee,
         });
 
+        let call = match callee {
+            0 => replay::Call::default(),
+            _ => replay::keep_call(written, &mut clause, self.clauses.len(), self.scope),
+        };
+        let invocation = parts.adopt(call);
         let operands = listed.iter().map(|index| parts.operand(*index));
         let (runtime, violation) = (self.scope.runtime(Span::call_site()), local("violation"));
         let (listener, tell) = match self.audience {
             Audience::Own => (
                 quote!(#runtime::listen(&__DIAGNOSE_GUARD, #callee)),
-                quote!(#violation = __DIAGNOSE_GUARD.explain(#index, &[#(#operands),*]);),
+                quote!(#violation = __DIAGNOSE_GUARD.explain(#index, &[#(#operands),*], #invocation);),
             ),
             Audience::Caller(own) => (
                 quote!(#runtime::listen_within(#own, #callee)),
                 quote!(if #runtime::is_asked(#own) {
-                    __DIAGNOSE_GUARD.answer(#own, #index, &[#(#operands),*]);
+                    __DIAGNOSE_GUARD.answer(#own, #index, &[#(#operands),*], #invocation);
                 }),
             ),
         };

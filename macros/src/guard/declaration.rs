@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
-use syn::{Error, Expr, Ident, LitStr, Pat, Path, Token};
+use syn::{Error, Expr, Ident, LitStr, Pat, Path, Stmt, Token};
 
 use super::tokens;
 use crate::attribute::fragments;
@@ -160,5 +160,9 @@ fn split(moment: Moment, written: Expr) -> syn::Result<(Option<Pat>, Expr)> {
     if let Some(second) = closure.inputs.get(1) {
         return Err(Error::new_spanned(second, "expected one parameter, for the return value"));
     }
-    Ok((closure.inputs.into_iter().next(), *closure.body))
+    let condition = match &*closure.body {
+        Expr::Block(body) if let [Stmt::Expr(only, None)] = &body.block.stmts[..] => only.clone(),
+        _ => *closure.body,
+    };
+    Ok((closure.inputs.into_iter().next(), condition))
 }

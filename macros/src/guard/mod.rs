@@ -7,6 +7,7 @@ mod enforce;
 pub mod invariant;
 pub mod named;
 mod parts;
+mod replay;
 mod scope;
 mod text;
 mod tokens;
@@ -60,17 +61,17 @@ pub fn track_caller(attributes: &mut Vec<Attribute>) -> bool {
     is_missing
 }
 
-/// Whether a statement is a `check!` that goes on after a violation. Its options tell it from
-/// other macros of that name.
-pub fn is_lenient_check(call: &Macro) -> bool {
-    call.path.segments.last().is_some_and(|last| last.ident == "check")
-        && Declaration::parse(Moment::Here, call.tokens.clone(), Span::call_site())
-            .is_ok_and(|check| !check.panics() && check.host.is_none())
+/// A call of our `check!`, if its path or its options tell it from other macros of that name.
+pub fn known_check(call: &Macro) -> Option<Declaration> {
+    let path = &call.path.segments;
+    path.last().filter(|last| last.ident == "check")?;
+    let check = Declaration::parse(Moment::Here, call.tokens.clone(), Span::call_site()).ok()?;
+    (path[0].ident == "diagnose" || !check.panics()).then_some(check)
 }
 
-/// Lets such a `check!` show the arguments of the call that it is in.
+/// Lets a `check!` that does not panic show the arguments of the call that it is in.
 pub fn lend_frame(call: &mut Macro) {
-    if is_lenient_check(call) {
+    if known_check(call).is_some_and(|check| !check.panics() && check.host.is_none()) {
         let (arguments, frame) = (&call.tokens, local("whole"));
         call.tokens = quote!(in #frame, #arguments);
     }

@@ -13,7 +13,7 @@ use syn::{
 use super::condition::{Audience, Splitter};
 use super::scope::Scope;
 use super::usage::{self, unparenthesised};
-use super::{descriptor, text};
+use super::{descriptor, replay, text};
 use crate::analyse::parameters::parameters;
 use crate::attribute::Options;
 use crate::position::Extent;
@@ -52,20 +52,27 @@ pub fn rewrite(
         range: extent.of(&signature.ident),
         ..descriptor::begin(braces, &extent, &scope)
     };
-    if signature.constness.is_none() {
-        let audience = Audience::Caller(name_key(&name));
-        let mut results = Results(Splitter {
-            scope: &scope,
-            extent: &extent,
-            audience,
-            result: None,
-            clauses: Vec::new(),
-        });
+    let mut explain = |block: &mut Block| {
+        let (scope, extent, audience) = (&scope, &extent, Audience::Caller(name_key(&name)));
+        let mut results =
+            Results(Splitter { scope, extent, audience, result: None, clauses: Vec::new() });
         results.visit_block_mut(block);
         results.block(block);
         table.clauses = results.0.clauses;
+    };
+    let (mut twin, mut extras) = (TokenStream::new(), TokenStream::new());
+    if signature.constness.is_none() {
+        explain(block);
+    } else {
+        if replay::can_have_twin(signature, block) {
+            let mut block = block.clone();
+            explain(&mut block);
+            (twin, extras) = replay::twin(signature, &block, &scope);
+        }
+        extras.extend(quote!(.in_const_fn()));
     }
-    descriptor::declare(&table, &TokenStream::new(), &scope)
+    let descriptor = descriptor::declare(&table, &extras, &scope);
+    quote!(#descriptor #twin)
 }
 
 fn documentation(attributes: &[Attribute]) -> Option<String> {

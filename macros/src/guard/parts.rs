@@ -11,8 +11,8 @@ use syn::parse::ParseStream;
 use syn::{Expr, ExprMethodCall, Ident, Macro, UnOp, parse_quote_spanned};
 
 use super::scope::{Scope, at};
-use super::text;
 use super::usage::{self, is_field_path, is_reader, root, unparenthesised, variable};
+use super::{replay, text};
 use crate::analyse::callees::{is_capitalised, is_constructor};
 use crate::position::ends;
 
@@ -63,6 +63,7 @@ pub struct Parts<'a> {
     taken: Vec<String>,
     /// From this part on, `taken` is of the current clause.
     settled: usize,
+    slots: TokenStream,
     choices: TokenStream,
     depth: usize,
     is_early: bool,
@@ -70,8 +71,8 @@ pub struct Parts<'a> {
 
 impl<'a> Parts<'a> {
     pub fn new(scope: &'a Scope) -> Self {
-        let (list, taken, choices) = (Vec::new(), Vec::new(), TokenStream::new());
-        Self { scope, list, taken, settled: 0, choices, depth: 0, is_early: false }
+        let (list, taken, slots, choices) = Default::default();
+        Self { scope, list, taken, settled: 0, slots, choices, depth: 0, is_early: false }
     }
 
     /// Rewrites a clause. If it `is_early`, others follow before anything is explained.
@@ -88,6 +89,14 @@ impl<'a> Parts<'a> {
             .into_iter()
             .for_each(|last| (last.text, last.depth) = (text.clone(), usize::MAX));
         quote!(#part.lend(&mut #slot, #reference);)
+    }
+
+    /// Takes over the statements of `call`, and gives what the explanation gets of it.
+    pub fn adopt(&mut self, call: replay::Call) -> TokenStream {
+        self.slots.extend(call.slots);
+        self.choices.extend(call.choices);
+        let runtime = self.scope.runtime(Span::call_site());
+        call.invocation.unwrap_or(quote!(#runtime::None))
     }
 
     /// Chooses how the parts so far are kept, now that all which follows them is known.
@@ -120,7 +129,7 @@ impl<'a> Parts<'a> {
             quote!(let (#part, mut #slot) = #runtime::part();)
         });
         // The other branch, so that the types of the parts are not in use after the condition.
-        (slots.collect(), quote!(if true { #condition } else { #choices true }))
+        (slots.chain([self.slots]).collect(), quote!(if true { #condition } else { #choices true }))
     }
 
     /// The operand for an explanation. It moves, so that only the cold path takes its address.

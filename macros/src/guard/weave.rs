@@ -8,12 +8,12 @@ use syn::{Attribute, Error, Expr, Ident, Item, Lifetime, Pat, Signature, Type, p
 
 use super::enforce::{self, Setting};
 use super::scope::Scope;
-use super::{Declaration, Moment, invariant, statement, tokens, usage};
+use super::{Declaration, Moment, invariant, named, statement, tokens, usage};
 use crate::analyse::parameters::{expects_unused, holds};
 use crate::analyse::survey::Survey;
 use crate::analyse::types;
 use crate::analyse::wrappers::OwnBody;
-use crate::attribute::Options;
+use crate::attribute::{Function, Options};
 use crate::emit::local;
 
 /// What `#[diagnose]` has made of the body.
@@ -30,10 +30,15 @@ pub struct Weaver<'a> {
     name: String,
     is_const: bool,
     returns_nothing: bool,
+    may_be_default: bool,
 }
 
 impl<'a> Weaver<'a> {
-    pub fn new(signature: &Signature, options: &'a Options) -> syn::Result<Self> {
+    pub fn new(function: &Function<'_>, options: &'a Options) -> syn::Result<Self> {
+        let (signature, may_be_default) = (&*function.signature, function.may_be_default);
+        if options.is_named {
+            named::check_signature(signature)?;
+        }
         let (guards, is_const) = (&options.guards[..], signature.constness.is_some());
         let refusal = guards.iter().find_map(|guard| match (guard.moment, guard.warn) {
             (Moment::Exit, _) if matches!(types::returned(&signature.output), Type::Never(_)) => {
@@ -54,7 +59,7 @@ impl<'a> Weaver<'a> {
         let (scope, name) =
             (Scope::of_function(signature, options), signature.ident.unraw().to_string());
         let returns_nothing = matches!(signature.output, syn::ReturnType::Default);
-        Ok(Self { guards, scope, name, is_const, returns_nothing })
+        Ok(Self { guards, scope, name, is_const, returns_nothing, may_be_default })
     }
 
     /// Whether a guard goes on after a violation, and so must be lent the frame.
@@ -80,6 +85,8 @@ impl<'a> Weaver<'a> {
         let parameters = crate::analyse::parameters::parameters(signature);
         self.guards.iter().any(|guard| guard.moment == Moment::Entry)
             && !(own.is_async || own.is_nested || self.is_const || signature.ident == "main")
+            // The methods that override it would inherit the attribute.
+            && !self.may_be_default
             && signature.abi.is_none()
             && types::nameable(&own.returns).is_some()
             && !attributes.iter().any(|attribute| holds(attribute, is_special))
@@ -161,7 +168,12 @@ impl<'a> Weaver<'a> {
                     items,
                     statement(quote!(if false { break #label #runtime::unreached(); })),
                 );
-                return quote!(let #result: #returns = #label: #block;);
+                let witness = local("witness");
+                return quote! {
+                    let #witness = #runtime::ExitHiddenFromGuard;
+                    let #result: #returns = #label: #block;
+                    #witness.passed();
+                };
             }
             true => {
                 block.stmts.insert(items, never(quote!(break #label)));

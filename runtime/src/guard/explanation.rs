@@ -1,7 +1,8 @@
 //! Why a condition was false.
 
-use super::Site;
 use super::part::Operand;
+use super::replay::Invocation;
+use super::{Site, named};
 use crate::location::Location;
 use crate::table::{GuardKind, Treatment};
 use crate::value::{Argument, Missing, Value};
@@ -23,12 +24,21 @@ pub struct Explanation {
 
 impl Explanation {
     /// Formats the `parts` of a false clause.
-    pub(super) fn of(site: &Site, clause: usize, parts: &[&dyn Operand]) -> Self {
+    pub(super) fn of(
+        site: &Site,
+        clause: usize,
+        parts: &[&dyn Operand],
+        call: Option<Invocation<'_>>,
+    ) -> Self {
         let (table, skipped) = (site.table(), skipped_names(site));
         let clause = &table.clauses[clause];
         // Formatting may run named guards.
-        let mut inner =
-            super::named::take_answer().and_then(|answer| answer.of_any(&[clause.callee]));
+        let mut inner = named::take_answer().and_then(|answer| answer.of_any(&[clause.callee]));
+        let mut help = table.help.clone();
+        if let Some((call, callee)) = call.as_ref().and_then(|call| Some((call, call.guard()?))) {
+            inner = named::replay(callee, call);
+            help = callee.table().help.clone().filter(|_| inner.is_none()).or(help);
+        }
         let mut operands = Vec::new();
         for (name, part) in clause.parts.iter().zip(parts) {
             let Some(value) = part.value(reveals(name, &skipped)) else { continue };
@@ -45,7 +55,7 @@ impl Explanation {
             let skipped = Value::Missing { type_name: "_".into(), why: Missing::Skipped };
             inner.iter_mut().for_each(|inner| inner.conceal(&skipped));
         }
-        let (help, location) = (table.help.clone(), Some(site.locate(clause.range)));
+        let location = Some(site.locate(clause.range));
         Self { clause: clause.text.clone(), operands, help, location, inner }
     }
 

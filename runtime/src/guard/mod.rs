@@ -7,6 +7,7 @@ mod inventory;
 pub(crate) mod named;
 mod part;
 mod registry;
+mod replay;
 mod site;
 pub(crate) mod violation;
 
@@ -26,7 +27,8 @@ pub mod expansion {
     pub use super::named::{is_asked, listen, listen_within};
     pub use super::part::{SKIPPED, after, holds, part, returned};
     pub use super::registry::backend::*;
+    pub use super::replay::{Invocation, callee};
     pub use super::site::Site;
-    pub use super::violation::{Constant, Violation, unreached};
+    pub use super::violation::{Constant, ExitHiddenFromGuard, Violation, unreached};
     pub use crate::__describe_guard;
 }

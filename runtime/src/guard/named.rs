@@ -6,6 +6,7 @@
 use std::cell::Cell;
 
 use super::part::Operand;
+use super::replay::Invocation;
 use super::{Explanation, Site};
 use crate::failure;
 use crate::value::{Capture, user};
@@ -59,15 +60,28 @@ impl Site {
     /// A clause of this named guard is false, and someone has asked why.
     #[cold]
     #[inline(never)]
-    pub fn answer(&'static self, own: u32, clause: usize, parts: &[&dyn Operand]) {
+    pub fn answer(
+        &'static self,
+        own: u32,
+        clause: usize,
+        parts: &[&dyn Operand],
+        call: Option<Invocation<'_>>,
+    ) {
         let question = QUESTION.replace(0);
         let is_heard = Capture::current().is_some() && !failure::is_muted(question as u32);
         if (is_heard || question as u32 == 0) && !user::is_busy() {
-            let explanation = Box::new(Explanation::of(self, clause, parts));
+            let explanation = Box::new(Explanation::of(self, clause, parts, call));
             let _ = ANSWER.try_with(|answer| answer.set(Some(Answer { name: own, explanation })));
         }
         QUESTION.set(question);
     }
+}
+
+/// Asks the twin of a `const` named guard why `call` was false.
+pub(super) fn replay(guard: &Site, call: &Invocation<'_>) -> Option<Box<Explanation>> {
+    let twin = guard.twin?;
+    let (holds, answer) = overhear(|| twin(call));
+    answer.filter(|_| holds == Some(false)).map(|answer| answer.explanation)
 }
 
 pub(super) fn take_answer() -> Option<Answer> {

@@ -22,12 +22,12 @@ pub struct Part<T, K>(PhantomData<fn(T, K) -> (T, K)>);
 
 /// It does not name `T`, so it prolongs only the borrows that it holds.
 pub struct Kept<H> {
-    held: H,
+    pub(super) held: H,
     type_name: fn() -> &'static str,
 }
 
 pub trait Keep<T> {
-    type Held: Held;
+    type Held;
 
     #[track_caller]
     fn keep(value: &T) -> Self::Held;
@@ -35,7 +35,11 @@ pub trait Keep<T> {
 
 #[inline(always)]
 pub fn part<T, K: Keep<T>>() -> (Part<T, K>, Option<Kept<K::Held>>) {
-    (Part(PhantomData), None)
+    (Part::NEW, None)
+}
+
+impl<T, K> Part<T, K> {
+    pub(super) const NEW: Self = Self(PhantomData);
 }
 
 impl<T, K: Keep<T>> Part<T, K> {

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering::Relaxed};
 
+use super::replay::Twin;
 use crate::location::{Location, Seal};
 use crate::site::names::{Names, enclosing};
 use crate::site::{self, Function};
@@ -14,6 +15,7 @@ pub struct Site {
     inner_type: fn() -> &'static str,
     /// It is in a `const fn`, which can tell nobody that it ran.
     pub(super) is_const: bool,
+    pub(super) twin: Option<Twin>,
     pub(super) evaluated: AtomicBool,
     pub(super) failed: AtomicBool,
     /// How much of that the records have been told.
@@ -38,6 +40,7 @@ impl Site {
             module,
             inner_type,
             is_const: false,
+            twin: None,
             evaluated: AtomicBool::new(false),
             failed: AtomicBool::new(false),
             told: AtomicU8::new(0),
@@ -47,6 +50,11 @@ impl Site {
 
     pub const fn in_const_fn(mut self) -> Self {
         self.is_const = true;
+        self
+    }
+
+    pub const fn with_twin(mut self, twin: Twin) -> Self {
+        self.twin = Some(twin);
         self
     }
 
@@ -73,6 +81,11 @@ impl Site {
     #[inline]
     pub(crate) fn table(&self) -> &GuardTable {
         &self.details().table
+    }
+
+    /// Whether it is written directly in the function that the compiler names `path`.
+    pub(super) fn is_in(&self, path: &str) -> bool {
+        (self.inner_type)().rsplit_once("::").is_some_and(|(function, _)| function == path)
     }
 
     /// Those of the function that it is written in.

@@ -8,6 +8,7 @@ use std::panic::Location as Place;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::part::Operand;
+use super::replay::Invocation;
 use super::{Explanation, Site};
 use crate::call::Host;
 use crate::failure::{self, Exit, Finding, Kind, Source};
@@ -34,19 +35,29 @@ impl Site {
     /// The clause with this index is false.
     #[cold]
     #[inline(never)]
-    pub fn explain(&'static self, clause: usize, parts: &[&dyn Operand]) -> Violation {
+    pub fn explain(
+        &'static self,
+        clause: usize,
+        parts: &[&dyn Operand],
+        call: Option<Invocation<'_>>,
+    ) -> Violation {
         if !self.failed.load(Relaxed) {
             self.failed.store(true, Relaxed);
         }
         let is_wanted = Capture::current().is_some()
             && !user::is_busy()
             && (self.table().action == Action::Panic || failure::admits(self.key()));
-        Violation(is_wanted.then(|| self.breach(clause, parts)))
+        Violation(is_wanted.then(|| self.breach(clause, parts, call)))
     }
 
     #[inline(never)]
-    fn breach(&'static self, clause: usize, parts: &[&dyn Operand]) -> Box<Breach> {
-        let explanation = Explanation::of(self, clause, parts);
+    fn breach(
+        &'static self,
+        clause: usize,
+        parts: &[&dyn Operand],
+        call: Option<Invocation<'_>>,
+    ) -> Box<Breach> {
+        let explanation = Explanation::of(self, clause, parts, call);
         Box::new(Breach { site: self, explanation, message: String::new(), caller: None })
     }
 
@@ -131,6 +142,19 @@ impl Constant {
     pub const fn fail(self, message: &str) {
         panic!("{}", message)
     }
+}
+
+/// A `const fn` cannot drop it, and so cannot return past its guards from inside a macro.
+pub struct ExitHiddenFromGuard;
+
+impl ExitHiddenFromGuard {
+    pub const fn passed(self) {
+        std::mem::forget(self);
+    }
+}
+
+impl Drop for ExitHiddenFromGuard {
+    fn drop(&mut self) {}
 }
 
 /// A value for a branch that is never taken.

@@ -79,9 +79,31 @@ fn a_report_goes_into_its_clauses() {
 
 #[test]
 fn a_const_one_stays_const_and_is_explained() {
+    /// It has something.
+    #[guard]
+    const fn filled<T>(items: &[T]) -> bool {
+        !items.is_empty()
+    }
+    #[guard]
+    const fn short(text: &str, most: u32) -> bool {
+        small(most) && text.len() < 3
+    }
+    mod other {
+        pub fn small(_: u32) -> bool {
+            false
+        }
+    }
     const { assert!(small(3) && !small(0)) };
-    let n = 300;
-    assert_eq!(why(|| check!(small(n))), "small(n); n = 300");
+    let (n, text) = (300, String::from("long"));
+    assert!(
+        why(|| check!(short(&text, 9)))
+            .ends_with(r#"=> text.len() < 3; text.len() = 4; text = "long""#)
+    );
+    assert!(why(|| check!(short("", 0))).ends_with("=> small(most); most = 0 => n > 0; n = 0"));
+    assert_eq!(why(|| check!(other::small(n))), "other::small(n); n = 300");
+    let generic = violation(|| check!(filled(&text.as_bytes()[4..]))).explanation.unwrap();
+    assert_eq!(generic.help.as_deref(), Some("It has something."));
+    assert_eq!(why(|| check!(small(n))), "small(n); n = 300 => n < 256; n = 300");
 }
 
 #[test]
@@ -120,4 +142,15 @@ fn a_secret_stays_one_under_the_name_of_a_parameter() {
     fn register(password: &str) {}
     let told = why(|| register("hunter2"));
     assert!(told.contains("=> text.trim() !=") && !told.contains("hunter2"), "{told}");
+}
+
+#[test]
+fn it_explains_itself_to_a_guard_that_is_composed_at_run_time() {
+    use diagnose::plan::{Check, Expr};
+
+    let qty = Expr::<u32>::input(0, "qty");
+    let check = Check::new([qty.satisfies("ships", rules::shippable)]).unwrap();
+    assert!(check.passes((&5_u32,)));
+    let mismatch = check.explain((&0_u32,)).unwrap_err();
+    assert_eq!(crate::told(&mismatch.explanation), "ships(qty); qty = 0 => qty > 0; qty = 0");
 }
