@@ -29,8 +29,10 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         (&it.location, format!("{}{after_name}", it.name))
     });
     let guards = all.iter().flat_map(|it| &it.guards);
-    let guards =
-        guards.map(|it| (&it.location, format!("{}({}) of {}", it.kind, it.text, it.function)));
+    let guards = guards.map(|it| match &*it.kind {
+        "guard" => (&it.location, format!("guard {}", it.text)),
+        kind => (&it.location, format!("{kind}({}) of {}", it.text, it.function)),
+    });
     let rules = all.iter().flat_map(|it| &it.rules);
     let rules = BTreeSet::from_iter(
         rules.map(|it| (it.id.to_string(), format!("{}: {}", it.level, it.summary))),

@@ -7,7 +7,7 @@ use super::{Diagnostic, Level, Note, Rule, Step, repeats, sink, slice, steps, su
 use crate::failure::{self, Finding, Kind, Receiver, Source};
 use crate::location::Sources;
 use crate::site::Function;
-use crate::table::{Action, Point, content_hash};
+use crate::table::{Action, GuardKind, Point, content_hash};
 use crate::value::{Capture, user};
 
 /// Receives an error that may have failed a test, with the start of its `Debug` text.
@@ -56,7 +56,12 @@ fn describe(finding: Finding) -> Diagnostic {
     let mut sources = Sources::nearby();
     diagnostic.anchor = anchor(&finding.source, &mut sources);
     let mut involved = Vec::new();
-    if let Source::Point(function, ..) = finding.source {
+    let within = match finding.source {
+        Source::Point(function, ..) => Some(function),
+        Source::Guard(site) if site.table().kind == GuardKind::Check => site.function(),
+        _ => None,
+    };
+    if let Some(function) = within {
         involved.push(function);
         slice::attach(&mut diagnostic, function);
         let mut whole = function.extent();

@@ -17,6 +17,7 @@ const ANY_NAME: u32 = 2;
 thread_local! {
     /// The key of a name, above the key of the guard that asks. One word is one store.
     static QUESTION: Cell<u64> = const { Cell::new(0) };
+    static HAS_ANSWER: Cell<bool> = const { Cell::new(false) };
     static ANSWER: Cell<Option<Answer>> = const { Cell::new(None) };
 }
 
@@ -72,6 +73,7 @@ impl Site {
         if (is_heard || question as u32 == 0) && !user::is_busy() {
             let explanation = Box::new(Explanation::of(self, clause, parts, call));
             let _ = ANSWER.try_with(|answer| answer.set(Some(Answer { name: own, explanation })));
+            HAS_ANSWER.set(true);
         }
         QUESTION.set(question);
     }
@@ -84,7 +86,13 @@ pub(super) fn replay(guard: &Site, call: &Invocation<'_>) -> Option<Box<Explanat
     answer.filter(|_| holds == Some(false)).map(|answer| answer.explanation)
 }
 
+#[inline]
+pub(super) fn forget_answer() {
+    HAS_ANSWER.set(false);
+}
+
 pub(super) fn take_answer() -> Option<Answer> {
+    HAS_ANSWER.replace(false).then_some(())?;
     ANSWER.try_with(Cell::take).ok()?
 }
 
@@ -103,7 +111,7 @@ impl Answer {
 
 /// Runs a test that was composed at run time, and hears the last named guard that is false in it.
 pub(crate) fn overhear<T>(test: impl FnOnce() -> T) -> (T, Option<Answer>) {
-    take_answer();
+    forget_answer();
     let outcome = Listener(QUESTION.replace(u64::from(ANY_NAME) << 32)).until(test());
     (outcome, take_answer())
 }

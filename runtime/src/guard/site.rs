@@ -19,6 +19,7 @@ pub struct Site {
     pub(super) evaluated: AtomicBool,
     pub(super) failed: AtomicBool,
     /// How much of that the records have been told.
+    #[cfg_attr(not(feature = "output"), expect(dead_code))]
     pub(super) told: AtomicU8,
     details: OnceLock<Box<Details>>,
 }

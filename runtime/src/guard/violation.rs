@@ -47,6 +47,10 @@ impl Site {
         let is_wanted = Capture::current().is_some()
             && !user::is_busy()
             && (self.table().action == Action::Panic || failure::admits(self.key()));
+        if !is_wanted {
+            // It must not be taken for the reason of a later violation.
+            super::named::forget_answer();
+        }
         Violation(is_wanted.then(|| self.breach(clause, parts, call)))
     }
 

@@ -297,3 +297,42 @@ fn the_inventory_lists_guards_that_never_ran() {
     let kinds: Vec<_> = of_lenient.map(|guard| guard.kind().to_string()).collect();
     assert_eq!(kinds, ["requires", "requires", "ensures", "check"]);
 }
+
+#[test]
+fn guards_stack_with_the_attributes_of_other_crates() {
+    #[async_trait::async_trait]
+    trait Drain {
+        async fn drain(&mut self, amount: i64) -> anyhow::Result<i64>;
+        async fn spend(&mut self, amount: i64);
+    }
+    #[async_trait::async_trait]
+    impl Drain for Account {
+        #[ensures(|ret| ret.is_ok() || self.balance == old(self.balance))]
+        async fn drain(&mut self, amount: i64) -> anyhow::Result<i64> {
+            self.balance -= amount;
+            anyhow::ensure!(self.balance >= 0, "overdrawn");
+            Ok(self.balance)
+        }
+
+        #[diagnose::invariant(self.balance >= 0)]
+        async fn spend(&mut self, amount: i64) {
+            self.balance -= amount;
+        }
+    }
+    #[tracing::instrument]
+    #[ensures(|ret| *ret > n)]
+    fn inner(n: u8) -> u8 {
+        n
+    }
+    #[requires(n > 0)]
+    #[tracing::instrument]
+    #[cfg_attr(test, requires(n < 9))]
+    fn outer((n, _): (u8, String)) {}
+    let account = || Account { balance: 5, log: Vec::new() };
+    assert_eq!(block_on(account().drain(2)).unwrap(), 3);
+    assert!(why(|| block_on(account().drain(9))).ends_with("old(self.balance) = 5"));
+    assert_eq!(why(|| block_on(account().spend(9))), "self.balance >= 0; self.balance = -4");
+    assert_eq!(why(|| inner(1)), "*ret > n; *ret = 1; n = 1");
+    assert_eq!(why(|| outer((0, String::new()))), "n > 0; n = 0");
+    assert_eq!(why(|| outer((9, String::new()))), "n < 9; n = 9");
+}

@@ -108,6 +108,17 @@ fn a_value_is_shown_as_it_was_used() {
 }
 
 #[test]
+fn a_check_says_which_arguments_it_depends_on() {
+    #[diagnose]
+    fn pack(grams: u32, label: &str) -> usize {
+        let weight = weigh(grams);
+        check!(weight <= LIMIT);
+        label.len()
+    }
+    assert_eq!(violation(|| pack(LIMIT, "")).depends_on, ["grams"]);
+}
+
+#[test]
 fn a_postcondition_always_shows_the_return_value() {
     #[ensures(|_| out.len() == 1)]
     fn fill(out: &mut Vec<u32>) -> &'static str {

@@ -100,6 +100,7 @@ fn it_is_checked_around_public_methods_that_can_change_the_value() {
 #[test]
 fn it_is_one_guard_for_each_time_that_it_is_written() {
     let own = diagnose::guards().filter(|guard| guard.kind() == GuardKind::Invariant);
+    let own = own.filter(|guard| guard.location().file == file!());
     let own: Vec<_> = own.map(|guard| format!("{}: {}", guard.function(), guard.text())).collect();
     let order = "Range: self.low <= self.high";
     assert_eq!(own, [order, "Range: self.high < 1_000", order]);

@@ -3,6 +3,8 @@
 mod builds;
 mod endings;
 mod exceptions;
+mod guard_meaning;
+mod guards;
 mod hardships;
 mod linking;
 mod misuse;

@@ -6,6 +6,7 @@ mod bad_input;
 mod browser;
 mod damaged_records;
 mod generated;
+mod guards;
 mod ir;
 mod merging;
 mod own;
