@@ -7,6 +7,7 @@ pub(crate) mod decode;
 pub(crate) mod encode;
 pub(crate) mod error;
 pub(crate) mod glance;
+mod headroom;
 pub(crate) mod held;
 #[allow(missing_docs)]
 pub(crate) mod ladder;

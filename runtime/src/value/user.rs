@@ -4,6 +4,8 @@ use std::cell::Cell;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use super::headroom::StackEnd;
+
 thread_local! {
     static BUSY: Cell<bool> = const { Cell::new(false) };
 }
@@ -31,13 +33,18 @@ pub struct Formatted {
     pub is_cut: bool,
 }
 
-/// Formats into `room`, and stops the formatter when that is full, or after its first piece.
+/// Formats into `room`, and stops the formatter when that is full, when the stack nearly is, or
+/// after its first piece.
 pub fn format(
     room: &mut [u8],
     first_piece_only: bool,
     text: fmt::Arguments<'_>,
 ) -> Option<Formatted> {
-    let mut writer = Capped { room, first_piece_only, length: 0, is_cut: false };
+    let stack_end = StackEnd::of_this_thread();
+    if stack_end.is_near() {
+        return Some(Formatted { length: 0, is_cut: true });
+    }
+    let mut writer = Capped { room, stack_end, first_piece_only, length: 0, is_cut: false };
     let outcome = shielded(|| fmt::write(&mut writer, text));
     (writer.is_cut || outcome == Some(Ok(())))
         .then_some(Formatted { length: writer.length, is_cut: writer.is_cut })
@@ -45,6 +52,7 @@ pub fn format(
 
 struct Capped<'a> {
     room: &'a mut [u8],
+    stack_end: StackEnd,
     first_piece_only: bool,
     length: usize,
     is_cut: bool,
@@ -59,7 +67,8 @@ impl fmt::Write for Capped<'_> {
         let kept = piece.floor_char_boundary(room.len());
         room[..kept].copy_from_slice(&piece.as_bytes()[..kept]);
         self.length += kept;
-        self.is_cut = kept < piece.len() || (self.first_piece_only && kept > 0);
+        self.is_cut =
+            kept < piece.len() || (self.first_piece_only && kept > 0) || self.stack_end.is_near();
         if self.is_cut { Err(fmt::Error) } else { Ok(()) }
     }
 }

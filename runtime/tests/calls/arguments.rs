@@ -296,3 +296,26 @@ fn an_owned_string_of_any_length_keeps_its_start() {
         assert!(shown.contains(&letters[..length.min(64)]), "{shown}");
     }
 }
+
+#[test]
+#[cfg(any(unix, windows))]
+fn a_deep_value_does_not_overflow_a_small_stack() {
+    struct Nested(u32);
+
+    impl fmt::Debug for Nested {
+        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            let frame = std::hint::black_box([0_u8; 1_024]);
+            write!(f, "({:?}{})", Nested(self.0 + 1), frame.len())
+        }
+    }
+
+    #[diagnose(report, show(value))]
+    fn take(value: Nested) -> Failed {
+        Err("no")
+    }
+
+    let small = std::thread::Builder::new().stack_size(256 << 10);
+    let finding = small.spawn(|| finding(|| take(Nested(0)))).unwrap().join().unwrap();
+    let shown = &values(&finding)[0];
+    assert!(shown.starts_with("((((") && shown.ends_with('…'), "{shown}");
+}
