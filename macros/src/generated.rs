@@ -14,22 +14,31 @@ use crate::table::{map_is_older, text_hash};
 
 type Arguments = Punctuated<Expr, Token![,]>;
 
-/// Expands to the file's name, its package's folder, its hash, its map's age and its map.
+/// Expands to the file's name, its package's folder, its hash, its map's age, its layout and its map.
 pub fn describe(input: TokenStream) -> Result<TokenStream> {
     let span = input.span();
     let path = concatenate(&Arguments::parse_terminated.parse2(input)?)?;
     // An editor's expansion has no files.
     let Some(caller) = span.local_file().and_then(|file| path::absolute(file).ok()) else {
-        return Ok(quote!(("", "", 0, false, b"")));
+        return Ok(quote!(("", "", 0, false, "", b"")));
     };
     let on_disk = caller.with_file_name("").join(&path);
     let text = fs::read_to_string(&on_disk)
         .map_err(|error| Error::new(span, format!("cannot read `{path}`: {error}")))?;
     let map = on_disk.with_added_extension("map");
     let (hash, is_older) = (text_hash(&text), map_is_older(&map, &on_disk));
+    // Our own maps hold what the layout would tell.
+    let is_ours = fs::read_to_string(&map).is_ok_and(|json| json.contains("\"x_diagnose\""));
+    let layout = if is_ours { String::new() } else { layout(&text) };
     let names = [shown_name(span, &path), package_folder(span, &caller), map];
     let [file, package, map] = names.map(|path| path.to_string_lossy().into_owned());
-    Ok(quote!((#file, #package, #hash, #is_older, ::core::include_bytes!(#map))))
+    Ok(quote!((#file, #package, #hash, #is_older, #layout, ::core::include_bytes!(#map))))
+}
+
+/// The text with a space for each ASCII character but the tab, so that no code is embedded.
+fn layout(text: &str) -> String {
+    let blanked = text.replace(|it: char| it.is_ascii() && !matches!(it, '\t' | '\n'), " ");
+    Vec::from_iter(blanked.lines().map(|line| line.trim_end_matches(' '))).join("\n")
 }
 
 /// The name that `file!()` gives in the generated file, without the machine's path to `OUT_DIR`.

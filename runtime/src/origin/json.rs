@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fs;
 use std::path::Path;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::columns::Columns;
@@ -22,11 +23,14 @@ struct SourceMap<'a> {
     version: u32,
     #[serde(default, skip_serializing)]
     source_root: Option<String>,
+    /// Of an index map, which has neither `sources` nor `mappings`.
+    #[serde(default, skip_serializing)]
+    sections: Option<IgnoredAny>,
+    #[serde(default)]
     sources: Vec<Option<Cow<'a, str>>>,
     sources_content: Option<Vec<Option<Cow<'a, str>>>>,
-    #[serde(default)]
-    names: Cow<'a, [String]>,
-    mappings: Cow<'a, str>,
+    names: Option<Cow<'a, [String]>>,
+    mappings: Option<Cow<'a, str>>,
     #[serde(rename = "x_diagnose")]
     extension: Option<Extension>,
 }
@@ -61,14 +65,14 @@ impl OriginMap {
     pub fn load(file: impl AsRef<Path>) -> Result<Self, Error> {
         let (file, path) = (file.as_ref(), file.as_ref().with_added_extension("map"));
         check_size(fs::metadata(&path).map_err(Error::io(&path))?.len())?;
-        let map = Self::from_json(fs::read(&path).map_err(Error::io(&path))?)?;
+        let json = fs::read(&path).map_err(Error::io(&path))?;
         let text = fs::read_to_string(file).map_err(Error::io(file))?;
-        map.if_current(text_hash(&text), map_is_older(&path, file))
+        parse(&json, &text)?.if_current(text_hash(&text), map_is_older(&path, file))
     }
 
     /// Reads a Source Map v3, from this crate or any other tool.
     pub fn from_json(json: impl AsRef<[u8]>) -> Result<Self, Error> {
-        parse(json.as_ref())
+        parse(json.as_ref(), "")
     }
 
     /// The map as Source Map v3.
@@ -87,9 +91,10 @@ impl OriginMap {
         let map = SourceMap {
             version: 3,
             source_root: None,
+            sections: None,
             sources: self.sources.iter().map(|source| Some(source.path.as_str().into())).collect(),
             sources_content: Some(content.collect()),
-            names: Cow::Borrowed(&self.names),
+            names: Some(Cow::Borrowed(&self.names)),
             extension: Some(Extension {
                 version: EXTENSION_VERSION,
                 generated: self.hash.map(hex),
@@ -98,7 +103,7 @@ impl OriginMap {
                 columns: self.columns.clone(),
                 sources: self.sources.iter().map(extend).collect(),
             }),
-            mappings: mappings.into(),
+            mappings: Some(mappings.into()),
         };
         serde_json_wasm::to_string(&map).expect("strings and numbers always serialise")
     }
@@ -110,17 +115,22 @@ impl OriginMap {
     }
 }
 
-fn parse(json: &[u8]) -> Result<OriginMap, Error> {
+/// Only the `generated` text can tell how the columns of another tool's map are counted.
+pub(super) fn parse(json: &[u8], generated: &str) -> Result<OriginMap, Error> {
     check_size(json.len() as u64)?;
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
     let stored: SourceMap<'_> = serde_json_wasm::from_slice(json).map_err(Error::corrupt)?;
     if stored.version != 3 {
         return Err(Error::corrupt(format_args!("its version is {}, not 3", stored.version)));
     }
-    if let Some(extension) = &stored.extension {
-        extension.check(&stored.mappings)?;
+    if stored.sections.is_some() {
+        return Err(Error::corrupt("it is an index map (`sections`), which must be flattened"));
     }
-    let extension = stored.extension.unwrap_or_default();
+    let mappings = stored.mappings.ok_or_else(|| Error::corrupt("it has no `mappings`"))?;
+    let extension = match stored.extension {
+        Some(extension) => extension.check(&mappings).map(|()| extension)?,
+        None => Extension { columns: Columns::of_generated(generated), ..Extension::default() },
+    };
     let root = stored.source_root.unwrap_or_default();
     let mut contents = stored.sources_content.into_iter().flatten();
     let mut extensions = extension.sources.into_iter();
@@ -138,16 +148,17 @@ fn parse(json: &[u8]) -> Result<OriginMap, Error> {
     let hash = extension.generated.map(|hash| u64::from_str_radix(&hash, 16));
     let mut map = OriginMap {
         sources: sources.collect(),
-        names: stored.names.into_owned(),
+        names: stored.names.unwrap_or_default().into_owned(),
         hash: hash.transpose().map_err(Error::corrupt)?,
         columns: extension.columns,
         ..OriginMap::default()
     };
     map.embeds_sources = map.sources.iter().any(|it| it.seal.is_some() && it.text().is_some());
-    mappings::decode(&stored.mappings, &mut map)?;
+    mappings::decode(&mappings, &mut map)?;
     let mut rest = map.pieces.as_mut_slice();
     for (length, verbatim) in extension.verbatim.into_iter().zip([false, true].iter().cycle()) {
-        let run = rest.split_off_mut(..length).ok_or_else(|| Error::corrupt("a piece is missing"))?;
+        let run =
+            rest.split_off_mut(..length).ok_or_else(|| Error::corrupt("a piece is missing"))?;
         run.iter_mut().for_each(|piece| piece.verbatim = *verbatim);
     }
     Ok(map)
@@ -180,7 +191,8 @@ fn checksum(text: &str) -> String {
     let (words, rest) = text.as_bytes().as_chunks();
     let words = words.iter().map(|word| u64::from_le_bytes(*word));
     let parts = words.chain(rest.iter().map(|byte| u64::from(*byte)));
-    hex(parts.fold(0xcbf2_9ce4_8422_2325, |hash, part| (hash ^ part).wrapping_mul(0x0100_0000_01b3)))
+    hex(parts
+        .fold(0xcbf2_9ce4_8422_2325, |hash, part| (hash ^ part).wrapping_mul(0x0100_0000_01b3)))
 }
 
 fn hex(hash: u64) -> String {

@@ -28,14 +28,18 @@ pub struct Linked {
     pub(super) package: &'static str,
     pub(super) hash: u64,
     pub(super) map_is_older: bool,
+    /// For another tool's map: the file's tabs and non-ASCII characters, in their places.
+    pub(super) layout: &'static str,
     pub(super) json: &'static [u8],
 }
 
 impl Linked {
     /// Takes what `describe_generated!` expands to.
-    pub const fn new(facts: (&'static str, &'static str, u64, bool, &'static [u8])) -> Self {
-        let (file, package, hash, map_is_older, json) = facts;
-        Self { file, package, hash, map_is_older, json }
+    pub const fn new(
+        facts: (&'static str, &'static str, u64, bool, &'static str, &'static [u8]),
+    ) -> Self {
+        let (file, package, hash, map_is_older, layout, json) = facts;
+        Self { file, package, hash, map_is_older, layout, json }
     }
 }
 

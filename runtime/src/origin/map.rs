@@ -54,12 +54,21 @@ pub(super) struct Piece {
 pub(super) const NONE: u32 = u32::MAX;
 
 impl Piece {
-    pub const UNMAPPED: Self = Self { source: NONE, line: 0, column: 0, name: NONE, verbatim: false };
+    pub const UNMAPPED: Self =
+        Self { source: NONE, line: 0, column: 0, name: NONE, verbatim: false };
 
     /// The rest of the piece after its first `columns`.
     pub fn skip(self, columns: u32) -> Self {
         let skipped = if self.verbatim { columns } else { 0 };
         Self { column: self.column.saturating_add(skipped), ..self }
+    }
+
+    /// How its text goes on after a line end.
+    pub fn next_line(self) -> Self {
+        match self.verbatim {
+            true => Self { line: self.line.saturating_add(1), column: 1, ..self },
+            false => self,
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock, OnceLock, PoisonError, RwLock};
 
 use super::columns::Unit;
 use super::linked::Linked;
-use super::{Error, OriginMap};
+use super::{Error, OriginMap, json};
 use crate::location::Location;
 
 /// Ends the walk through maps that lead in a circle.
@@ -74,11 +74,11 @@ fn map_of(file: &str) -> Option<Loaded> {
 }
 
 fn load(linked: &Linked) -> Loaded {
-    let map = OriginMap::from_json(linked.json)?;
+    let map = json::parse(linked.json, linked.layout)?;
     let mut map = map.if_current(linked.hash, linked.map_is_older)?;
     for source in map.sources.iter_mut().filter(|source| Path::new(&source.path).is_relative()) {
-        source.path = components(&Path::new(linked.package).join(&source.path).to_string_lossy())
-            .join("/");
+        source.path =
+            components(&Path::new(linked.package).join(&source.path).to_string_lossy()).join("/");
     }
     Ok(Arc::new(map))
 }

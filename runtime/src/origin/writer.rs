@@ -89,9 +89,7 @@ impl Writer {
                 true => (lines + 1, 0),
                 false => (lines, columns + part.chars().count() as u32),
             };
-            if piece.verbatim {
-                (piece.line, piece.column) = (piece.line.saturating_add(1), 1);
-            }
+            piece = piece.next_line();
         }
     }
 }

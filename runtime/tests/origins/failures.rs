@@ -8,6 +8,8 @@ use diagnose::origin::{self, Origin, Writer};
 use diagnose::{Diagnostic, Stack, diagnose};
 
 include!("fixtures/woven.rs");
+include!("fixtures/foreign.rs");
+diagnose::origin_map!("fixtures/foreign.rs");
 
 /// Each `/*NAME*/` in the file starts a piece from the next line of `woven.rules`.
 fn register() {
@@ -39,6 +41,12 @@ fn panics_on_one_line_are_told_apart_without_the_attribute() {
     let findings = panics(&[|| plain(black_box(0), 1), || plain(1, black_box(0))]);
     assert_eq!(source_lines(&findings), ["left", "right"]);
     assert_ne!(findings[0].fingerprint(), findings[1].fingerprint());
+}
+
+#[test]
+fn another_tools_map_is_right_behind_tabs_and_wide_characters() {
+    let findings = panics(&[|| foreign(black_box(0), 1), || foreign(1, black_box(0))]);
+    assert_eq!(source_lines(&findings), ["left", "right"]);
 }
 
 #[test]

@@ -2,7 +2,7 @@ use std::fs::{self, File};
 use std::time::{Duration, SystemTime};
 
 use diagnose::Location;
-use diagnose::origin::{Error, OriginMap};
+use diagnose::origin::{Error, Origin, OriginMap, Writer};
 
 use crate::{place, sample};
 
@@ -38,6 +38,30 @@ fn maps_of_other_tools_open() {
 }
 
 #[test]
+fn any_json_around_the_mappings_is_read() {
+    let json = r#"{
+        "file": null, "names": null, "ignoreList": [ 0 ], "sourceRoot": null,
+        "x_other": { "took": -1.5e-3, "steps": [ [], {}, true, "]}\"" ] },
+        "sources": [ null, "d\/\u00e9\ud83d\ude9a" ], "sourcesContent": [ null, "a\r\n\tb\\" ],
+        "mappings": "ACCA", "version": 3
+    }"#;
+    let map = OriginMap::from_json(json).unwrap();
+    assert_eq!(place(&map, 1, 1), Some(("d/é🚚", 2, 1)));
+    assert_eq!(map.lookup(1, 1).unwrap().source_line, Some("\tb\\"));
+}
+
+#[test]
+fn every_character_survives_storage() {
+    let text = String::from_iter(('\0'..='\u{ff}').filter(|it| *it != '\n')) + "\u{2028}🚚";
+    let (mut out, origin) = (Writer::new(), Origin::new(&text, 1));
+    out.write_from(origin.in_function(&text).with_source_line(&text), "x");
+    let map = out.finish().map;
+    let json: serde_json::Value = serde_json::from_str(&map.to_json()).unwrap();
+    assert_eq!(json["names"][0], text);
+    assert_eq!(OriginMap::from_json(json.to_string()), Ok(map));
+}
+
+#[test]
 fn a_map_is_refused_once_its_file_changes() {
     let folder = tempfile::tempdir().unwrap();
     let (file, generated) = (folder.path().join("a b, ü.rs"), sample());
@@ -62,6 +86,8 @@ fn corruption_is_named() {
         (String::new(), "EOF"),
         ("[".repeat(100_000), "Invalid type"),
         (FOREIGN.replace(":3", ":2"), "version is 2"),
+        (r#"{"version":3}"#.into(), "no `mappings`"),
+        (r#"{"version":3,"sections":[]}"#.into(), "index map"),
         (mappings("AA"), "cut short"),
         (mappings("AAAg"), "cut short"),
         (mappings(";;AA!A"), "base 64, for generated line 3"),

@@ -54,6 +54,16 @@ fn origins_survive_a_transformation() {
 }
 
 #[test]
+fn a_string_over_several_lines_keeps_each_of_them() {
+    let mut tracker = Tracker::new();
+    let tree = tracker.parse("a.rs", "\n\n\nfn f() { g(\"one\n  two\", last) }").unwrap();
+    let generated = tracker.print(&tree).unwrap();
+    assert_eq!(origin(&generated, "one"), Some((4, 13, Some("f"))));
+    assert_eq!(origin(&generated, "two"), Some((5, 3, Some("f"))));
+    assert_eq!(origin(&generated, "last"), Some((5, 9, Some("f"))));
+}
+
+#[test]
 fn trees_of_another_shape_are_refused_by_node() {
     let mut tracker = Tracker::new();
     let tree = tracker.parse("a.rs", "fn f() { g(); (a + b) * c }").unwrap();

@@ -92,7 +92,13 @@ impl Tracker {
             let piece = token.and_then(|token| self.piece(&mut builder, token));
             let start = printed.span.start();
             let (line, column) = (start.line as u32, start.column as u32 + 1);
-            builder.push(line, column, piece.unwrap_or(Piece::UNMAPPED));
+            let mut piece = piece.unwrap_or(Piece::UNMAPPED);
+            builder.push(line, column, piece);
+            // A string literal can span lines.
+            for line in line + 1..=printed.span.end().line as u32 {
+                piece = piece.next_line();
+                builder.push(line, 1, piece);
+            }
         }
         Ok(builder.finish(text))
     }
@@ -105,8 +111,12 @@ impl Tracker {
         let (start, end) = (token.span.start(), token.span.end());
         let origin = Origin::new(path, start.line as u32).at_column(start.column as u32 + 1);
         // A new token that borrowed a span is no copy of the text there.
-        let length = token.text.chars().count();
-        let verbatim = (end.line, end.column) == (start.line, start.column + length);
+        let after = |(line, column), character| match character {
+            '\n' => (line + 1, 0),
+            _ => (line, column + 1),
+        };
+        let own_end = token.text.chars().fold((start.line, start.column), after);
+        let verbatim = own_end == (end.line, end.column);
         Some(builder.piece(Origin { function: functions.around(start), ..origin }, verbatim))
     }
 }
