@@ -57,6 +57,19 @@ pub fn take_slot(
     arguments: &impl Arguments,
     task: Option<Token>,
 ) -> Token {
+    if cfg!(debug_assertions) {
+        return take_slot_shared(function, arguments, task);
+    }
+    take_slot_quickly(function, arguments)
+        .unwrap_or_else(|| take_slot_slowly(function, arguments, task))
+}
+
+/// In debug builds all calls share one copy, which is less to compile, and is optimised with us.
+fn take_slot_shared(
+    function: &'static Function,
+    arguments: &dyn Arguments,
+    task: Option<Token>,
+) -> Token {
     take_slot_quickly(function, arguments)
         .unwrap_or_else(|| take_slot_slowly(function, arguments, task))
 }
@@ -114,7 +127,7 @@ fn attend(thread: &Thread) {
 }
 
 /// Gives the token to keep if the call is only suspended.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn give_up_slot(token: Token, outcome: Outcome) -> Token {
     if !token.is_fast() {
         return give_up_slot_slowly(token, outcome);

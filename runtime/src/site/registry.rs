@@ -54,6 +54,21 @@ pub mod backend {
         SITES.iter()
     }
 
+    /// What linkme's attribute expands to, less its check of the type: a function and two closures
+    /// for each site, which `report --all` cannot afford.
+    #[cfg(diagnose_tool)]
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __register_function {
+        ($name:ident = $function:expr) => {
+            $crate::__private::SITES! {
+                #![linkme_macro = $crate::__private::SITES]
+                static $name: $crate::Function = $function;
+            }
+        };
+    }
+
+    #[cfg(not(diagnose_tool))]
     #[doc(hidden)]
     #[macro_export]
     macro_rules! __register_function {

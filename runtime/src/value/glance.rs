@@ -85,7 +85,7 @@ impl Glance {
 
 impl GlanceWriter<'_> {
     /// With the argument types known, all but the store is done at compile time.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn push(&mut self, glimpse: Glimpse<'_>) {
         let position = self.position;
         self.position += 1;

@@ -218,8 +218,8 @@ impl<const OWNED: bool> AtEntry<OWNED> {
     }
 
     fn format(&mut self, value: &dyn Debug, place: &'static Location<'static>) {
-        for eager in &mut self.0 {
-            *eager = Eager::of(value, (!OWNED).then_some(Self::REASON), Some(place));
+        if let [eager] = &mut self.0 as &mut [Eager] {
+            *eager = Eager::of(value, if OWNED { None } else { Some(Self::REASON) }, Some(place));
         }
     }
 }
