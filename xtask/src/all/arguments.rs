@@ -62,6 +62,10 @@ impl Arguments {
                 bail!("`--all` works with `test`, `nextest`, `bench` and `run`, not `{other}`")
             }
         }
+        // By default, a test binary that fails must not hide the failures of the next.
+        if words.is_empty() {
+            options.push(("--no-fail-fast".into(), None));
+        }
         // The copy's lock file has to gain the runtime. The user's own is never written.
         options.retain(|(name, _)| name != "--locked");
         options.iter_mut().filter(|it| it.0 == "--frozen").for_each(|it| it.0 = "--offline".into());

@@ -41,13 +41,31 @@ pub fn rewrite(
     if is_root && !table.contains_key("workspace") {
         table.insert("workspace".into(), single("exclude", inside));
     }
+    if is_root && let Some(profiles) = section(&mut table, "profile") {
+        lighten(profiles);
+    }
     if let Some(runtime) = runtime
-        && let Value::Table(dependencies) =
-            table.entry("dependencies").or_insert(Table::new().into())
+        && let Some(dependencies) = section(&mut table, "dependencies")
     {
         dependencies.insert(CRATE.into(), single("path", &*runtime.to_string_lossy()));
     }
     Ok(toml::to_string(&table)?)
+}
+
+/// Saves what a report has no use for. Backtraces keep their lines.
+fn lighten(profiles: &mut Table) {
+    // The runtime that is built apart has no bitcode to optimise with.
+    for profile in profiles.iter_mut().filter_map(|(_, profile)| profile.as_table_mut()) {
+        profile.remove("lto");
+    }
+    if let Some(dev) = section(profiles, "dev") {
+        dev.entry("debug").or_insert("line-tables-only".into());
+        dev.entry("incremental").or_insert(false.into());
+    }
+}
+
+fn section<'a>(table: &'a mut Table, name: &str) -> Option<&'a mut Table> {
+    table.entry(name).or_insert(Table::new().into()).as_table_mut()
 }
 
 fn for_each_path(table: &mut Table, in_dependencies: bool, visit: &mut impl FnMut(&mut String)) {

@@ -119,6 +119,12 @@ fn prebuild(workspace: &Workspace, arguments: &Arguments) -> Result<(PathBuf, BT
         debug-assertions = true
         codegen-units = 15
         build-override = { opt-level = 1, codegen-units = 15 }
+
+        // These run once, or only for a report, and optimising them would slow the first run.
+        [profile.prebuilt.package]
+        annotate-snippets = { opt-level = 0 }
+        serde_core = { opt-level = 0 }
+        serde_derive = { opt-level = 0 }
     });
     write_package(&folder, &manifest, "")?;
     // The versions that the tool was built with are known to work, and already downloaded.
