@@ -68,9 +68,9 @@ impl Guard {
         }
     }
 
-    /// Where it is written.
+    /// Where it is written. In generated code, that is its origin.
     pub fn location(&self) -> Location {
-        self.sites[0].location()
+        crate::origin::follow(self.sites[0].location())
     }
 
     /// The function that it guards, named as in reports. For an invariant, the type.

@@ -1,9 +1,9 @@
 //! The maps of this program, by generated file.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, PoisonError, RwLock};
 
 use super::columns::Unit;
 use super::linked::Linked;
@@ -17,18 +17,15 @@ type Loaded = Result<Arc<OriginMap>, Error>;
 
 /// Spares programs without maps the lock.
 static ANY_REGISTERED: AtomicBool = AtomicBool::new(false);
-static REGISTERED: RwLock<BTreeMap<String, Arc<OriginMap>>> = RwLock::new(BTreeMap::new());
-static LINKED: LazyLock<HashMap<String, (&Linked, OnceLock<Loaded>)>> = LazyLock::new(|| {
-    let linked = inventory::iter::<Linked>.into_iter();
-    linked.map(|linked| (key(linked.file), (linked, OnceLock::new()))).collect()
-});
+/// Those given at run time, and the linked ones that were needed so far.
+static KNOWN: RwLock<BTreeMap<String, Loaded>> = RwLock::new(BTreeMap::new());
 
 /// Makes reports follow `map` from now on, in place of any other map of that file.
 ///
 /// `file` is the generated file as `file!()` names it there.
 pub fn register(file: impl AsRef<Path>, map: OriginMap) {
     let key = key(&file.as_ref().to_string_lossy());
-    REGISTERED.write().unwrap_or_else(PoisonError::into_inner).insert(key, Arc::new(map));
+    KNOWN.write().unwrap_or_else(PoisonError::into_inner).insert(key, Ok(Arc::new(map)));
     ANY_REGISTERED.store(true, Relaxed);
 }
 
@@ -62,14 +59,20 @@ pub fn panic_column(panic: &std::panic::Location<'_>) -> Option<u32> {
     Some(map.columns.convert(panic.line(), panic.column(), Unit::Display, Unit::CodePoint))
 }
 
+/// The linked maps are listed afresh, since a look-up before `main` may come before some of them.
 fn map_of(file: &str) -> Option<Loaded> {
-    if !ANY_REGISTERED.load(Relaxed) && LINKED.is_empty() {
+    let name = file.rsplit(std::path::is_separator).next()?;
+    let linked = inventory::iter::<Linked>.into_iter();
+    let mut namesakes = linked.filter(|linked| linked.file.ends_with(name)).peekable();
+    if !ANY_REGISTERED.load(Relaxed) && namesakes.peek().is_none() {
         return None;
     }
-    let (key, registered) = (key(file), REGISTERED.read().unwrap_or_else(PoisonError::into_inner));
-    registered.get(&key).cloned().map(Ok).or_else(|| {
-        let (linked, loaded) = LINKED.get(&key)?;
-        Some(loaded.get_or_init(|| load(linked)).clone())
+    let wanted = key(file);
+    let known = KNOWN.read().unwrap_or_else(PoisonError::into_inner).get(&wanted).cloned();
+    known.or_else(|| {
+        let loaded = load(namesakes.find(|linked| key(linked.file) == wanted)?);
+        let mut known = KNOWN.write().unwrap_or_else(PoisonError::into_inner);
+        Some(known.entry(wanted).or_insert(loaded).clone())
     })
 }
 

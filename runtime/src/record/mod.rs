@@ -65,7 +65,8 @@ impl From<&Guard> for Coverage {
             text: crate::Redaction::current().apply_to_code(guard.text()),
             kind: guard.kind().to_string(),
             function: guard.function().into(),
-            location: guard.location(),
+            // A line that an origin map quotes has not been searched for secrets.
+            location: Location { snippet: None, ..guard.location() },
             ..Self::default()
         }
     }

@@ -65,3 +65,17 @@ fn a_captured_stack_keeps_its_unmapped_frames() {
     assert_eq!((&*frames[0].function, &*frames[0].location.file), ("capture", "woven.rules"));
     assert_eq!((&*frames[1].location.file, &frames[1].location.generated), (file!(), &None));
 }
+
+#[test]
+fn guards_lead_to_the_origin_of_each_clause() {
+    let findings = panics(&[|| calls_guarded(0), || calls_guarded(10)]);
+    assert_eq!(source_lines(&findings), ["positive", "limit"]);
+    let inner = findings[1].explanation.as_ref().unwrap().inner.as_ref().unwrap();
+    assert_eq!(inner.location.as_ref().unwrap().snippet.as_ref().unwrap().text, "small");
+    for finding in &findings {
+        assert_eq!(finding.stack.frames[0].location.file, "woven.rules");
+        assert!(finding.related.iter().all(|step| step.location.file == "woven.rules"));
+    }
+    let listed = diagnose::guards().find(|guard| guard.text().starts_with("n > 0")).unwrap();
+    assert_eq!(listed.location().snippet.unwrap().text, "positive");
+}
