@@ -35,13 +35,13 @@ pub trait FromResidual<R> {
     fn from_residual(residual: R) -> Self;
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn branch<T: Try>(operand: T) -> Flow<T::Residual, T::Output> {
     operand.branch()
 }
 
 impl<R> Residual<R> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn convert<T: FromResidual<R>>(self) -> T {
         T::from_residual(self.0)
@@ -49,13 +49,13 @@ impl<R> Residual<R> {
 }
 
 /// Always `None`, but the compiler checks the branch for `Some` as if it could be taken.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn never<T>() -> Option<T> {
     None
 }
 
 /// Makes a closure `FnOnce`, so that it may return a borrow of what it captured.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn once<T>(body: impl FnOnce() -> T) -> T {
     body()
 }
@@ -66,7 +66,7 @@ macro_rules! tries {
             type Output = $output;
             type Residual = $residual;
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn branch(self) -> Flow<$residual, $output> {
                 match self {
                     $($pattern => tries!(@$flow $value),)+
@@ -116,7 +116,7 @@ pub trait FromError<E>: From<E> {}
 impl<E, F: From<E>> FromError<E> for F {}
 
 impl<T, E, F: FromError<E>> FromResidual<Result<Infallible, E>> for Result<T, F> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn from_residual(Err(error): Result<Infallible, E>) -> Self {
         let converted = F::from(error);
         if type_name::<E>() != type_name::<F>() {
@@ -127,28 +127,28 @@ impl<T, E, F: FromError<E>> FromResidual<Result<Infallible, E>> for Result<T, F>
 }
 
 impl<T, E, F: FromError<E>> FromResidual<Result<Infallible, E>> for Poll<Result<T, F>> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn from_residual(Err(error): Result<Infallible, E>) -> Self {
         Poll::Ready(Err(F::from(error)))
     }
 }
 
 impl<T, E, F: FromError<E>> FromResidual<Result<Infallible, E>> for Poll<Option<Result<T, F>>> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn from_residual(Err(error): Result<Infallible, E>) -> Self {
         Poll::Ready(Some(Err(F::from(error))))
     }
 }
 
 impl<T> FromResidual<Option<Infallible>> for Option<T> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn from_residual(_: Option<Infallible>) -> Self {
         None
     }
 }
 
 impl<B, C> FromResidual<ControlFlow<B, Infallible>> for ControlFlow<B, C> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn from_residual(ControlFlow::Break(value): ControlFlow<B, Infallible>) -> Self {
         ControlFlow::Break(value)
     }

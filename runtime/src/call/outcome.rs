@@ -26,7 +26,7 @@ impl DisplayGate for Open {}
 impl DisplayGate for NoErrorTrait {}
 impl DebugGate for NoErrorTrait {}
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn outcome<Gate, T>(_: &T) -> Rung<10, T, Gate> {
     Rung::NEW
 }
@@ -46,14 +46,14 @@ macro_rules! rung {
         struct $style;
 
         impl<E> Style<E> for $style where $($bounds)* {
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn view<T>($error: &E, with: impl FnOnce(&ErrorView<'_>) -> T) -> T {
                 with(&ErrorView { $($field: Some($value),)* ..ErrorView::opaque::<E>() })
             }
         }
 
         impl<T, E, Gate: $($gates)*> Rung<$number, Result<T, E>, Gate> where $($bounds)* {
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             pub fn finish(&self, result: Result<T, E>, frame: impl Ending) -> Result<T, E> {
                 finish::<$style, _, _>(result, frame)
             }
@@ -75,7 +75,7 @@ rung!(14 OnlyDebug [E: Debug] [DebugGate] |error| { debug: error });
 rung!(15 Neither [] [Sized] |_error| {});
 
 impl<T, Gate> Rung<16, T, Gate> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn finish(&self, value: T, frame: impl Ending) -> T {
         frame.leave();
         value

@@ -51,10 +51,12 @@ impl Claim {
 }
 
 /// For an async call, `task` is the token that it had before.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn take_slot(
     function: &'static Function,
-    arguments: &impl Arguments,
+    // Unoptimised code gains nothing from a copy for each signature, and takes long to compile.
+    #[cfg(debug_assertions)] arguments: &dyn Arguments,
+    #[cfg(not(debug_assertions))] arguments: &impl Arguments,
     task: Option<Token>,
 ) -> Token {
     if cfg!(debug_assertions) {

@@ -33,7 +33,7 @@ pub trait Source {
 
 /// One type for all functions with a slot, which is quick to compile.
 impl Source for &dyn Arguments {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn get(&self) -> &dyn Arguments {
         *self
     }
@@ -43,7 +43,7 @@ impl Source for &dyn Arguments {
 pub struct Owned<A>(A);
 
 impl<A: Arguments> Source for Owned<A> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn get(&self) -> &dyn Arguments {
         &self.0
     }
@@ -67,7 +67,7 @@ pub fn enter_leaf<A: Arguments>(function: &'static Function, arguments: A) -> Ca
     enter_small(function, arguments, Exit::NO_CALLEES)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn enter_small<A: Arguments>(
     function: &'static Function,
     arguments: A,
@@ -82,12 +82,12 @@ fn enter_small<A: Arguments>(
 }
 
 impl<A: Source> Call<A> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn new(function: &'static Function, claim: Claim, arguments: A) -> Self {
         Self { function, arguments: Some(arguments), cursor: Cursor { claim, at: Cell::new(0) } }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn cursor(&self) -> &Cursor {
         &self.cursor
     }
@@ -103,14 +103,14 @@ impl<A: Source> Call<A> {
 }
 
 impl<'a> Call<&'a dyn Arguments> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn reporter(&self) -> Option<Reporter<'a>> {
         Some(Reporter::new(self.function, self.arguments?))
     }
 }
 
 impl<A: Source> Host for Call<A> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn lend(&self, report: impl FnOnce(Option<Exit<'_>>)) {
         let Self { function, arguments, cursor: Cursor { claim, at } } = self;
         // SAFETY: the copy is only read and never dropped, and held values have no cells. Lending
@@ -122,12 +122,12 @@ impl<A: Source> Host for Call<A> {
 }
 
 impl<A: Source> Ending for Call<A> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn leave(self) {
         Call::leave(self);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn fail(mut self, report: impl FnOnce(Position, &dyn Arguments)) {
         let position = Position::new(self.function, self.cursor.claim, self.cursor.at.get());
         let arguments = self.arguments.take();
@@ -139,7 +139,7 @@ impl<A: Source> Ending for Call<A> {
 }
 
 impl<A: Source> Drop for Call<A> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn drop(&mut self) {
         if let Some(arguments) = self.arguments.take() {
             passage::dropped(

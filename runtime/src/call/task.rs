@@ -48,7 +48,7 @@ pub fn enter_task<'a>(function: &'static Function, arguments: &'a impl Arguments
 }
 
 impl<'a> Task<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn cursor(&self) -> &Self {
         self
     }
@@ -59,17 +59,17 @@ impl<'a> Task<'a> {
         with_thread(|thread| thread.slot(self.token.get()).at.set(point.into()));
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn in_loop(&self, point: u16) {
         if cfg!(any(debug_assertions, diagnose_tool)) { self.at(point) } else { self.at.set(point) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn leaving(&self, point: u16) {
         self.at.set(point);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn wait<F: IntoFuture>(&'a self, future: F) -> Wait<'a, F::IntoFuture> {
         Wait { task: self, future: future.into_future() }
     }
@@ -143,12 +143,12 @@ impl Host for Task<'_> {
 
 /// By reference, since a copy of fields that were just written would stall the processor.
 impl Ending for &Task<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn leave(self) {
         Task::leave(self);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn fail(self, report: impl FnOnce(Position, &dyn Arguments)) {
         let claim = Claim::Slot(self.token.replace(Token::NONE));
         report(Position::new(self.function, claim, self.at.get()), self.arguments);
@@ -157,7 +157,7 @@ impl Ending for &Task<'_> {
 
 /// A future that is dropped while suspended was cancelled, which is no failure.
 impl Drop for Task<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn drop(&mut self) {
         if self.token.get() != Token::NONE {
             self.end_unseen();
@@ -177,7 +177,7 @@ pin_project_lite::pin_project! {
 impl<F: Future> Future for Wait<'_, F> {
     type Output = F::Output;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<F::Output> {
         let wait = self.project();
         if !wait.task.token.get().holds_slot() {

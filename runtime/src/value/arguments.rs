@@ -1,6 +1,6 @@
 //! All the arguments that one call holds.
 
-use super::encode::{Encoder, Formatting};
+use super::encode::Formatting;
 use super::glance::{Glance, Glimpse, Kinds, Strings};
 use super::held::Held;
 use super::{Argument, Missing, Value, decode};
@@ -9,11 +9,9 @@ use crate::table::Treatment;
 
 /// The most that the arguments of one call take.
 pub const ARGUMENT_BYTES: usize = 4_096;
-/// Large values leave each later one this much.
-const RESERVED_BYTES: usize = 48;
 
 pub trait Arguments {
-    /// Gives the length written. The room's size is known, so most checks of it compile away.
+    /// Gives the length written. There is a copy for each signature, so it only delegates.
     fn write(&self, room: &mut [u8; ARGUMENT_BYTES], formatting: Formatting<'_>) -> usize;
     fn glance(&self, into: &Glance) -> Kinds;
     fn strings(&self) -> Strings<'_>;
@@ -21,28 +19,28 @@ pub trait Arguments {
 
 macro_rules! tuples {
     ($($name:ident)*) => {
-        #[allow(non_snake_case, unused_mut, unused_variables)]
+        #[allow(non_snake_case, unused_assignments, unused_mut, unused_variables)]
         impl<$($name: Held),*> Arguments for ($($name,)*) {
             fn write(&self, room: &mut [u8; ARGUMENT_BYTES], formatting: Formatting<'_>) -> usize {
-                let (($($name,)*), mut out) = (self, Encoder::with(room, formatting));
-                let mut later = <[&str]>::len(&[$(stringify!($name)),*]);
+                let (($($name,)*), mut formatting, mut length) = (self, formatting, 0);
+                let mut later = const { <[&str]>::len(&[$(stringify!($name)),*]) };
                 $(
-                    later -= 1;
-                    out.framed(later * RESERVED_BYTES, |out| $name.write(out));
+                    later = later.wrapping_sub(1);
+                    length = $name.append(room, length, later, &mut formatting);
                 )*
-                out.length()
+                length
             }
 
-            #[inline(always)]
-            fn glance(&self, into: &Glance) -> Kinds {
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn glance(&self, into: &Glance) -> Kinds {
                 let (($($name,)*), mut writer) = (self, into.writer());
-                $(writer.push($name.glance());)*
+                $(writer.push($name);)*
                 writer.kinds
             }
 
             fn strings(&self) -> Strings<'_> {
                 let (($($name,)*), mut strings, mut count) = (self, [&[][..]; 2], 0);
-                $(keep_string($name.glance(), &mut strings, &mut count);)*
+                $(keep_string($name, &mut strings, &mut count);)*
                 strings
             }
         }
@@ -54,9 +52,9 @@ macro_rules! tuples {
 
 tuples!(A B C D E F G H I J K L M N O P Q R S T U V W X Y Z A1 B1 C1 D1 E1 F1);
 
-#[inline(always)]
-fn keep_string<'a>(glimpse: Glimpse<'a>, strings: &mut Strings<'a>, count: &mut usize) {
-    if let (Glimpse::String(known, _), Some(place)) = (glimpse, strings.get_mut(*count)) {
+#[inline]
+fn keep_string<'a>(held: &'a impl Held, strings: &mut Strings<'a>, count: &mut usize) {
+    if let (Glimpse::String(known, _), Some(place)) = (held.glance(), strings.get_mut(*count)) {
         *place = known;
         *count += 1;
     }

@@ -84,7 +84,7 @@ impl<T: Brief> Debug for Briefly<T> {
 pub struct UnlessSecret<H>(Option<H>);
 
 impl<H> UnlessSecret<H> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn of<T: Brief + ?Sized>(hold: impl FnOnce() -> H) -> Self {
         Self((!T::SECRET).then(hold))
     }
@@ -113,26 +113,26 @@ impl<T: Brief + ?Sized, const SHOWN: bool> Held for Borrowed<'_, T, SHOWN> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn lent<T: Brief + ?Sized, const SHOWN: bool>(
     value: &T,
 ) -> UnlessSecret<Borrowed<'_, T, SHOWN>> {
     UnlessSecret::of::<T>(|| Borrowed(value))
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
 pub fn copied<T: Brief + Copy>(value: &T) -> UnlessSecret<Copied<Briefly<T>>> {
     UnlessSecret(if T::SECRET { None } else { Some(Copied::of(&Briefly(*value))) })
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
 pub fn at_entry<T: Brief, const OWNED: bool>(value: &T) -> UnlessSecret<AtEntry<OWNED>> {
     UnlessSecret(if T::SECRET { None } else { Some(AtEntry::of(&Briefly(value))) })
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn shown<T: Brief>(value: &T) -> UnlessSecret<Eager> {
     UnlessSecret::of::<T>(|| Eager::of(&Briefly(value), None, None))
 }

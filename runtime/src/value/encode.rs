@@ -76,6 +76,12 @@ impl<'a> Encoder<'a> {
         Self { limit: bytes.len(), bytes, length: 0, nesting: 0, formatting }
     }
 
+    /// Goes on after `length` bytes that are there already.
+    #[inline]
+    pub(crate) fn after(self, length: usize) -> Self {
+        Self { length, ..self }
+    }
+
     /// Whether a value that `show` names is formatted.
     #[inline]
     pub(crate) fn shows_on_request(&self) -> bool {
@@ -91,7 +97,7 @@ impl<'a> Encoder<'a> {
     #[inline(always)]
     pub(crate) fn framed(&mut self, kept: usize, write: impl FnOnce(&mut Self)) {
         let (start, end) = (self.length, self.bytes.len());
-        if end - start < 2 {
+        if start.saturating_add(2) > end {
             return;
         }
         self.length += 2;

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use super::decode;
 use super::encode::{copy_short, tag};
+use super::held::Held;
 
 /// Of the first so many arguments,
 const POSITIONS: u32 = 8;
@@ -86,13 +87,13 @@ impl Glance {
 impl GlanceWriter<'_> {
     /// With the argument types known, all but the store is done at compile time.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn push(&mut self, glimpse: Glimpse<'_>) {
+    pub(crate) fn push(&mut self, held: &impl Held) {
         let position = self.position;
         self.position += 1;
         if position >= POSITIONS || self.used == WORDS {
             return;
         }
-        let (kind, word) = match glimpse {
+        let (kind, word) = match held.glance() {
             Glimpse::Nothing => return,
             Glimpse::Word(kind, word) => (kind, word),
             Glimpse::Elements(length) => (ELEMENTS, length as u64),

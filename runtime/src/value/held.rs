@@ -5,17 +5,36 @@ use std::marker::PhantomData;
 use std::mem::{MaybeUninit, size_of};
 use std::panic::Location;
 
-use super::encode::{Encoder, VALUE_BYTES};
+use super::arguments::ARGUMENT_BYTES;
+use super::encode::{Encoder, Formatting, VALUE_BYTES, tag};
 use super::glance::Glimpse;
 use super::plain::Plain;
 use super::policy::{Capture, FORMATS_AT_ENTRY};
 use super::system_box::{SystemBox, Zeroable};
 use super::{Missing, budget, user};
 
+/// Large values leave each later one this much.
+const RESERVED_BYTES: usize = 48;
+
 pub trait Held {
     fn write(&self, out: &mut Encoder<'_>);
 
-    #[inline(always)]
+    /// Writes it after `length` bytes and before `later` more arguments, and gives the new length.
+    #[inline(never)]
+    fn append(
+        &self,
+        room: &mut [u8; ARGUMENT_BYTES],
+        length: usize,
+        later: usize,
+        formatting: &mut Formatting<'_>,
+    ) -> usize {
+        let formatting = formatting.as_mut().map(Option::as_deref_mut).map_err(|why| *why);
+        let mut out = Encoder::with(room, formatting).after(length);
+        out.framed(later * RESERVED_BYTES, |out| self.write(out));
+        out.length()
+    }
+
+    #[inline]
     fn glance(&self) -> Glimpse<'_> {
         Glimpse::Nothing
     }
@@ -37,13 +56,14 @@ pub struct Prefix {
 impl Prefix {
     /// Each piece goes from registers to a fixed place. A copy of varying length took twice the
     /// time: the frame's move had to wait for it.
-    #[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of(text: &[u8]) -> Self {
         let (whole, rest) = text.as_chunks();
         let rest = word_of(rest);
-        let piece = |index: usize| whole.get(index).map_or(rest, |it| u128::from_le_bytes(*it));
-        let pieces = [piece(0), piece(1), piece(2), piece(3)].map(u128::to_le_bytes);
-        Self { length: text.len(), pieces }
+        let piece = |index: usize| {
+            (if index < whole.len() { u128::from_le_bytes(whole[index]) } else { rest }).to_le_bytes()
+        };
+        Self { length: text.len(), pieces: [piece(0), piece(1), piece(2), piece(3)] }
     }
 
     #[inline(always)]
@@ -81,26 +101,28 @@ impl Held for Prefix {
 }
 
 /// The start of a collection that the body may change or use up.
-pub struct Snapshot {
-    length: u8,
-    bytes: [u8; 95],
+pub enum Snapshot {
+    /// Of bytes, only their number.
+    Bytes(usize),
+    Encoded(u8, [u8; 94]),
 }
 
 impl Snapshot {
-    /// Inlined, since a `&mut` that reaches another function keeps loops from being vectorised.
-    #[inline(always)]
+    #[inline]
     pub fn of<T: Plain + ?Sized>(value: &T) -> Self {
-        let mut bytes = [0; 95];
+        let mut bytes = [0; 94];
         let mut out = Encoder::new(&mut bytes);
         value.encode(&mut out);
-        Self { length: out.length() as u8, bytes }
+        Self::Encoded(out.length() as u8, bytes)
     }
 }
 
 impl Held for Snapshot {
-    #[inline]
     fn write(&self, out: &mut Encoder<'_>) {
-        out.copy(&self.bytes[..usize::from(self.length)]);
+        match self {
+            Self::Bytes(length) => out.put(tag::BYTES, (*length as u64).to_le_bytes()),
+            Self::Encoded(length, bytes) => out.copy(&bytes[..usize::from(*length)]),
+        }
     }
 }
 
@@ -127,7 +149,7 @@ pub struct Copied<T> {
 impl<T: Copy + Debug> Copied<T> {
     const FITS: bool = size_of::<T>() <= size_of::<[u64; 4]>();
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn of(value: &T) -> Self {
         let mut bytes = MaybeUninit::<[u64; 4]>::uninit();
@@ -207,7 +229,7 @@ impl<const OWNED: bool> AtEntry<OWNED> {
     const REASON: Missing = if OWNED { Missing::Owned } else { Missing::NeedsShow };
     pub const NOTHING: Self = Self([const { Eager(Err(Self::REASON)) }; FORMATS_AT_ENTRY as usize]);
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn of<T: Debug>(value: &T) -> Self {
         let mut held = Self::NOTHING;

@@ -22,7 +22,7 @@ macro_rules! descend {
         impl<T: ?Sized, Gate> std::ops::Deref for Rung<$from, T, Gate> {
             type Target = Rung<$to, T, Gate>;
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn deref(&self) -> &Self::Target {
                 &Rung::NEW
             }
@@ -46,7 +46,7 @@ pub struct Open;
 impl DebugGate for Open {}
 impl CopyGate for Open {}
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn argument<Gate, T>(_: &T) -> Rung<0, T, Gate> {
     Rung::NEW
 }
@@ -54,7 +54,7 @@ pub fn argument<Gate, T>(_: &T) -> Rung<0, T, Gate> {
 /// Gives several entry points one body.
 macro_rules! methods {
     ($($name:ident)+ = |$value:ident: $type:ty| -> $held:ty $body:block) => {$(
-        #[inline(always)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         #[track_caller]
         pub fn $name(&self, $value: &$type) -> $held $body
     )+};
@@ -119,7 +119,7 @@ impl<T, Gate> Rung<5, T, Gate> {
     methods!(hold hold_receiver hold_carefully = |_value: T| -> Opaque { Opaque });
 
     /// The bound is on the method, so that `show` of a type without `Debug` is an error.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn show(&self, value: &T) -> Eager
     where
         T: Debug,

@@ -27,7 +27,7 @@ pub trait Plain {
 
     fn copy(&self) -> Self::Copy;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn glimpse(&self) -> Glimpse<'_> {
         Glimpse::Nothing
     }
@@ -45,13 +45,13 @@ macro_rules! scalar {
         impl Plain for $type {
             type Copy = Self;
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn encode(&self, $out: &mut Encoder<'_>) {
                 let $value = *self;
                 $encode
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn copy(&self) -> Self {
                 *self
             }
@@ -68,7 +68,7 @@ macro_rules! word {
     ($tag:ident: $($type:ty)+ => |$value:ident| $word:expr $(, $extra:item)?) => {
         scalar! {
             $($type)+ => |$value, out| out.put(tag::$tag, u64::to_le_bytes($word)),
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn glimpse(&self) -> Glimpse<'_> {
                 let $value = *self;
                 Glimpse::Word(tag::$tag, $word)
@@ -83,7 +83,7 @@ macro_rules! by_copy {
         impl<$($generics)*> Builtin for $type {
             type Held = <Self as Plain>::Copy;
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn hold(&self) -> Self::Held {
                 self.copy()
             }
@@ -94,12 +94,12 @@ macro_rules! by_copy {
 macro_rules! held_as_it_is {
     ([$($generics:tt)*] $type:ty) => {
         impl<$($generics)*> Held for $type {
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn write(&self, out: &mut Encoder<'_>) {
                 self.encode(out);
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn glance(&self) -> Glimpse<'_> {
                 self.glimpse()
             }
@@ -127,19 +127,19 @@ macro_rules! string {
         impl Plain for $borrowed {
             type Copy = Prefix;
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn encode(&self, out: &mut Encoder<'_>) {
                 let $value = self;
                 out.string($bytes, $bytes.len());
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn copy(&self) -> Prefix {
                 let $value = self;
                 Prefix::of($bytes)
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn glimpse(&self) -> Glimpse<'_> {
                 let $value = self;
                 Glimpse::String($bytes, $bytes.len())
@@ -160,17 +160,17 @@ macro_rules! pointer {
         impl<$($generics)*> Plain for $type {
             type Copy = <$target as Plain>::Copy;
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn encode(&self, out: &mut Encoder<'_>) {
                 <$target>::encode(self, out);
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn copy(&self) -> Self::Copy {
                 <$target>::copy(self)
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn glimpse(&self) -> Glimpse<'_> {
                 <$target>::glimpse(self)
             }
@@ -197,7 +197,7 @@ held_as_it_is!([T: Plain + ?Sized] &T);
 impl<T: Plain + ?Sized> Builtin for &T {
     type Held = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn hold(&self) -> Self {
         self
     }
@@ -206,7 +206,7 @@ impl<T: Plain + ?Sized> Builtin for &T {
 impl<T: Plain> Plain for [T] {
     type Copy = Snapshot;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode(&self, out: &mut Encoder<'_>) {
         if T::IS_BYTE {
             return out.put(tag::BYTES, (self.len() as u64).to_le_bytes());
@@ -214,12 +214,12 @@ impl<T: Plain> Plain for [T] {
         out.collection(tag::LIST, self.len(), self.iter(), T::encode);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn copy(&self) -> Snapshot {
-        Snapshot::of(self)
+        if T::IS_BYTE { Snapshot::Bytes(self.len()) } else { Snapshot::of(self) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn glimpse(&self) -> Glimpse<'_> {
         if T::IS_BYTE {
             Glimpse::Word(tag::BYTES, self.len() as u64)
@@ -298,7 +298,7 @@ impl<T: Plain> Plain for Option<T> {
         self.as_ref().write(out);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn copy(&self) -> Self::Copy {
         self.as_ref().map(T::copy)
     }
@@ -307,7 +307,7 @@ impl<T: Plain> Plain for Option<T> {
 impl<T: Builtin> Builtin for Option<T> {
     type Held = Option<T::Held>;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn hold(&self) -> Self::Held {
         self.as_ref().map(T::hold)
     }
@@ -331,7 +331,7 @@ macro_rules! tuples {
                 ($(&self.$index,)+).write(out);
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn copy(&self) -> Self::Copy {
                 ($(self.$index.copy(),)+)
             }
@@ -340,7 +340,7 @@ macro_rules! tuples {
         impl<$($type: Builtin),+> Builtin for ($($type,)+) {
             type Held = ($($type::Held,)+);
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn hold(&self) -> Self::Held {
                 ($(self.$index.hold(),)+)
             }
@@ -365,7 +365,7 @@ macro_rules! addresses {
         impl<T: ?Sized> Builtin for $type {
             type Held = Address;
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn hold(&self) -> Address {
                 Address(self.addr())
             }
