@@ -2,6 +2,7 @@
 
 mod builds;
 mod criterion;
+mod scale;
 mod scratch;
 mod table;
 mod whole_crate;
@@ -30,10 +31,12 @@ fn main() -> ExitCode {
 type Topic = fn() -> anyhow::Result<Vec<Measure>>;
 
 /// What criterion cannot time, since it takes a build of its own.
-const OWN_TOPICS: [(&str, Topic); 3] = [
+const OWN_TOPICS: [(&str, Topic); 5] = [
     ("expansion", builds::expansion),
     ("clean-build", builds::clean),
     ("whole-crate", whole_crate::parse_json),
+    ("debug", scale::debug_calls),
+    ("scale", scale::large_programs),
 ];
 
 fn bench(asked: &[String]) -> anyhow::Result<()> {

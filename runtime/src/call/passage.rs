@@ -59,40 +59,34 @@ pub fn take_slot(
     #[cfg(not(debug_assertions))] arguments: &impl Arguments,
     task: Option<Token>,
 ) -> Token {
-    if cfg!(debug_assertions) {
-        return take_slot_shared(function, arguments, task);
-    }
-    take_slot_quickly(function, arguments)
-        .unwrap_or_else(|| take_slot_slowly(function, arguments, task))
+    let token = claim(function, arguments, task);
+    // The slow way has filled it too, but a shared tail makes the fast way shorter.
+    with_thread(|thread| thread.slot(token).fill(function, arguments, thread.clock.get()));
+    token
 }
 
-/// In debug builds all calls share one copy, which is less to compile, and is optimised with us.
-fn take_slot_shared(
-    function: &'static Function,
-    arguments: &dyn Arguments,
-    task: Option<Token>,
-) -> Token {
-    take_slot_quickly(function, arguments)
-        .unwrap_or_else(|| take_slot_slowly(function, arguments, task))
+/// As `take_slot`, for a task that is polled again.
+#[inline]
+pub fn retake_slot(function: &'static Function, arguments: &dyn Arguments, had: Token) -> Token {
+    let token = claim(function, arguments, Some(had));
+    with_thread(|thread| thread.slot(token).fill(function, arguments, thread.clock.get()));
+    token
 }
 
-#[inline(always)]
-pub fn take_slot_quickly<A: Arguments + ?Sized>(
-    function: &'static Function,
-    arguments: &A,
-) -> Option<Token> {
+/// Not generic, so that it is optimised once before it is inlined.
+#[inline]
+fn claim(function: &'static Function, arguments: &dyn Arguments, task: Option<Token>) -> Token {
     with_thread(|thread| {
         let depth = thread.depth.get();
         if depth >= thread.limit.get() {
-            return None;
+            return take_slot_slowly(function, arguments, task);
         }
         // Only unoptimised code needs more of the machine stack to fill a slot.
         if cfg!(debug_assertions) {
             thread.vacate(depth);
         }
         thread.depth.set(depth + 1);
-        thread.slot(Token::fast(depth)).fill(function, arguments, thread.clock.get());
-        Some(Token::fast(depth))
+        Token::fast(depth)
     })
 }
 
@@ -101,7 +95,7 @@ pub fn take_slot_quickly<A: Arguments + ?Sized>(
 #[cold]
 #[inline(never)]
 #[expect(improper_ctypes_definitions, reason = "the convention only says that it cannot unwind")]
-pub extern "C" fn take_slot_slowly(
+extern "C" fn take_slot_slowly(
     function: &'static Function,
     arguments: &dyn Arguments,
     task: Option<Token>,

@@ -117,10 +117,7 @@ impl<'a> Task<'a> {
     }
 
     fn resume(&self) {
-        let token =
-            passage::take_slot_quickly(self.function, self.arguments).unwrap_or_else(|| {
-                passage::take_slot_slowly(self.function, self.arguments, Some(self.token.get()))
-            });
+        let token = passage::retake_slot(self.function, self.arguments, self.token.get());
         self.token.set(token);
         self.at(self.at.get());
         if let Some(parked) = self.parked.take() {

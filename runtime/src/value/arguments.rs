@@ -1,7 +1,7 @@
 //! All the arguments that one call holds.
 
 use super::encode::Formatting;
-use super::glance::{Glance, Glimpse, Kinds, Strings};
+use super::glance::{Glance, Kinds, Strings};
 use super::held::Held;
 use super::{Argument, Missing, Value, decode};
 use crate::site::Function;
@@ -31,8 +31,8 @@ macro_rules! tuples {
                 length
             }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn glance(&self, into: &Glance) -> Kinds {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn glance(&self, into: &Glance) -> Kinds {
                 let (($($name,)*), mut writer) = (self, into.writer());
                 $(writer.push($name);)*
                 writer.kinds
@@ -40,7 +40,7 @@ fn glance(&self, into: &Glance) -> Kinds {
 
             fn strings(&self) -> Strings<'_> {
                 let (($($name,)*), mut strings, mut count) = (self, [&[][..]; 2], 0);
-                $(keep_string($name, &mut strings, &mut count);)*
+                $($name.keep_string(&mut strings, &mut count);)*
                 strings
             }
         }
@@ -51,14 +51,6 @@ fn glance(&self, into: &Glance) -> Kinds {
 }
 
 tuples!(A B C D E F G H I J K L M N O P Q R S T U V W X Y Z A1 B1 C1 D1 E1 F1);
-
-#[inline]
-fn keep_string<'a>(held: &'a impl Held, strings: &mut Strings<'a>, count: &mut usize) {
-    if let (Glimpse::String(known, _), Some(place)) = (held.glance(), strings.get_mut(*count)) {
-        *place = known;
-        *count += 1;
-    }
-}
 
 /// Formats the arguments of a call that is still running, or is unwinding.
 pub fn format(function: &Function, held: &dyn Arguments) -> Vec<Argument> {

@@ -7,7 +7,7 @@ use std::panic::Location;
 
 use super::arguments::ARGUMENT_BYTES;
 use super::encode::{Encoder, Formatting, VALUE_BYTES, tag};
-use super::glance::Glimpse;
+use super::glance::{Glimpse, Strings};
 use super::plain::Plain;
 use super::policy::{Capture, FORMATS_AT_ENTRY};
 use super::system_box::{SystemBox, Zeroable};
@@ -38,6 +38,15 @@ pub trait Held {
     fn glance(&self) -> Glimpse<'_> {
         Glimpse::Nothing
     }
+
+    /// As a method, it is compiled once for each type, and not again for each signature.
+    #[inline]
+    fn keep_string<'a>(&'a self, strings: &mut Strings<'a>, count: &mut usize) {
+        if let (Glimpse::String(known, _), Some(place)) = (self.glance(), strings.get_mut(*count)) {
+            *place = known;
+            *count += 1;
+        }
+    }
 }
 
 /// A type that is held without the user's code.
@@ -56,12 +65,13 @@ pub struct Prefix {
 impl Prefix {
     /// Each piece goes from registers to a fixed place. A copy of varying length took twice the
     /// time: the frame's move had to wait for it.
-#[cfg_attr(not(debug_assertions), inline(always))]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of(text: &[u8]) -> Self {
         let (whole, rest) = text.as_chunks();
         let rest = word_of(rest);
         let piece = |index: usize| {
-            (if index < whole.len() { u128::from_le_bytes(whole[index]) } else { rest }).to_le_bytes()
+            (if index < whole.len() { u128::from_le_bytes(whole[index]) } else { rest })
+                .to_le_bytes()
         };
         Self { length: text.len(), pieces: [piece(0), piece(1), piece(2), piece(3)] }
     }
