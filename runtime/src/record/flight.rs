@@ -51,12 +51,11 @@ impl Flight {
         input.by_ref().take(BYTES as u64).read_to_end(&mut first)?;
         let mut flight = Self::from_header(&first)?;
         let (mut pieces, mut bytes) = (BTreeMap::new(), [0; BYTES]);
-        loop {
-            match input.read_exact(&mut bytes) {
-                Err(error) if error.kind() == ErrorKind::UnexpectedEof => break,
-                read => read?,
+        while input.read(&mut bytes[..1])? == 1 {
+            match input.read_exact(&mut bytes[1..]) {
+                Err(error) if error.kind() == ErrorKind::UnexpectedEof => flight.skipped += 1,
+                read => read.map(|()| flight.add(&cell::from_bytes(&bytes), &mut pieces))?,
             }
-            flight.add(&cell::from_bytes(&bytes), &mut pieces);
             if flight.entries.len() + flight.threads.len() + pieces.len() > MAX_CELLS {
                 return Err(Error::Flight("it holds more than 8,388,608 cells"));
             }
@@ -80,19 +79,16 @@ impl Flight {
         &self.program
     }
 
-    /// What was found damaged. A cell that was being written is no damage.
+    /// What had to be skipped, unless the process is still writing.
     pub fn damage(&self) -> Option<String> {
         let is_unknown =
             |it: &&Entry| it.function != 0 && !self.functions.contains_key(&it.function);
         let unknown = self.entries.iter().filter(is_unknown).count() as u64;
-        let torn = match self.state {
-            None => return Some("it is damaged, and does not say how the process ended".into()),
-            Some(State::Running) if self.is_alive => return None,
-            // Threads may have been stopped anywhere.
-            Some(_) => self.threads.len() as u64,
-        };
-        let skipped = self.skipped + unknown;
-        (self.skipped > torn || unknown > 0).then(|| format!("skipped {skipped} damaged cells"))
+        match (self.state, self.skipped + unknown) {
+            (None, _) => Some("it is damaged, and does not say how the process ended".into()),
+            (_, count) if count == 0 || self.is_alive => None,
+            (_, count) => Some(format!("skipped cells that are torn or damaged: {count}")),
+        }
     }
 
     /// The calls of all threads.
@@ -137,7 +133,7 @@ impl Flight {
 
     fn add(&mut self, cell: &Cell, pieces: &mut BTreeMap<(u32, u16), Piece>) {
         match cell::kind_of(cell) {
-            Some(kind::CALL) => self.entries.push(Entry::decode_unchecked(cell)),
+            Some(kind::CALL) => self.entries.push(Entry::decode(cell)),
             Some(kind::THREAD) => {
                 let name = Piece::decode(cell);
                 self.threads.insert(name.owner, String::from_utf8_lossy(name.text()).into_owned());

@@ -53,10 +53,12 @@ pub fn sealed(mut cell: Cell) -> Cell {
 }
 
 /// `None` if it is unused, torn or damaged.
+#[cfg(feature = "output")]
 pub fn kind_of(cell: &Cell) -> Option<u8> {
     (cell[0] != 0 && sealed(*cell)[CHECK] == cell[CHECK]).then_some(cell[0] as u8)
 }
 
+#[cfg(feature = "output")]
 pub fn to_bytes(cell: &Cell) -> [u8; BYTES] {
     std::array::from_fn(|index| cell[index / 8].to_le_bytes()[index % 8])
 }
@@ -106,6 +108,7 @@ impl Piece {
         sealed(cell)
     }
 
+    #[cfg(feature = "output")]
     pub fn decode(cell: &Cell) -> Self {
         let (head, bytes) = (cell[0], to_bytes(cell));
         let bytes = std::array::from_fn(|index| bytes[8 + index]);

@@ -94,11 +94,16 @@ impl Entry {
 
     #[inline(always)]
     pub fn encode(&self) -> Cell {
+        cell::sealed(self.unsealed())
+    }
+
+    #[inline(always)]
+    pub fn unsealed(&self) -> Cell {
         let pair = |low: u32, high: u32| u64::from(low) | u64::from(high) << 32;
         let Values { kinds, hidden, words: [a, b, c, d, e, f, g] } = self.values;
         let small =
             u32::from(self.called_at) | u32::from(hidden) << 16 | u32::from(self.flags) << 24;
-        cell::sealed([
+        [
             pair(head(self.outcome, self.at), self.thread),
             self.end,
             pair(self.function, kinds),
@@ -115,16 +120,10 @@ impl Entry {
             f,
             g,
             0,
-        ])
+        ]
     }
 
-    /// `None` unless it is a whole cell of a call.
-    pub fn decode(cell: &Cell) -> Option<Self> {
-        (cell::kind_of(cell)? == kind::CALL).then(|| Self::decode_unchecked(cell))
-    }
-
-    #[inline(always)]
-    pub fn decode_unchecked(cell: &Cell) -> Self {
+    pub fn decode(cell: &Cell) -> Self {
         use Outcome::*;
         let halves = |index: usize| (cell[index] as u32, (cell[index] >> 32) as u32);
         let [(head, thread), (function, kinds), (depth, small), (id, parent), (task, future)] =
@@ -151,13 +150,23 @@ impl Entry {
     }
 }
 
-/// The cell of a running call, once that has ended. A damaged one stays so.
+/// The words of a running call's cell, once that has ended. A damaged one stays so.
 #[inline(always)]
-pub fn ended(mut cell: Cell, outcome: Outcome, at: u16, end: u64) -> Cell {
-    let before = cell::share(0, cell[0], cell[1]);
-    (cell[0], cell[1]) = (cell[0] >> 32 << 32 | u64::from(head(outcome, at)), end);
-    cell[CHECK] = cell[CHECK].wrapping_sub(before).wrapping_add(cell::share(0, cell[0], cell[1]));
-    cell
+pub fn ended(
+    word: impl Fn(usize) -> u64,
+    outcome: Outcome,
+    at: u16,
+    end: u64,
+) -> impl Fn(usize) -> u64 {
+    let before = word(0);
+    let first = before >> 32 << 32 | u64::from(head(outcome, at));
+    let change = cell::share(0, first, end).wrapping_sub(cell::share(0, before, 0));
+    move |index| match index {
+        0 => first,
+        1 => end,
+        CHECK => word(CHECK).wrapping_add(change),
+        _ => word(index),
+    }
 }
 
 #[inline(always)]

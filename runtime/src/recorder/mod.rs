@@ -1,7 +1,7 @@
 //! The flight recorder: for each thread, its running calls and a ring of those that have ended.
 //!
-//! A thread writes only to its own ring, and every cell carries a checksum. So a reader needs no
-//! protocol with the writer: it may be a signal handler, or another process.
+//! A thread writes only to its own ring, and no other thread reads it. In a file every cell carries
+//! a checksum, so another process can read it with no protocol.
 
 pub(crate) mod cell;
 pub(crate) mod clock;
@@ -10,6 +10,7 @@ pub(crate) mod entry;
 #[cfg(feature = "output")]
 pub(crate) mod file;
 pub(crate) mod history;
+mod marks;
 pub(crate) mod recent;
 mod ring;
 pub(crate) mod secrets;

@@ -1,9 +1,11 @@
 //! The cells of one thread. When the thread ends, the next one goes on where it stopped.
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicU64, compiler_fence};
 
-use super::cell::{self, CHECK, Cell};
+use super::cell::{self, CHECK, Cell, kind};
+use super::entry::Entry;
 use crate::frame::slots::{self, DIRECT, RING};
 
 /// One for each slot.
@@ -65,12 +67,12 @@ impl Ring {
         &self.head.frames
     }
 
-    /// Writes over the oldest call, which is at `next`, and gives the new `next`.
+    /// The cell to write over, which is at `next`. That moves on.
     #[inline(always)]
-    pub fn push(self, next: usize, cell: &Cell) -> usize {
-        let at = if next < self.calls.len() { next } else { 0 };
-        self.calls.get(at).into_iter().for_each(|oldest| oldest.set(cell));
-        at + 1
+    pub fn oldest(self, next: &std::cell::Cell<usize>) -> &'static Shared {
+        let at = if next.get() < self.calls.len() { next.get() } else { 0 };
+        next.set(at + 1);
+        &self.calls[at]
     }
 
     pub fn newest_first(self, next: usize) -> impl Iterator<Item = &'static Shared> {
@@ -90,18 +92,27 @@ impl Shared {
         u64::from_le(self.0[index].load(Relaxed))
     }
 
-    #[inline(always)]
-    pub fn get(&self) -> Cell {
-        let mut cell = [0; _];
-        for (index, word) in cell.iter_mut().enumerate() {
-            *word = self.word(index);
-        }
-        cell
+    /// For the thread that owns it, and its signal handler.
+    pub fn entry(&self) -> Option<Entry> {
+        (self.word(0) as u8 == kind::CALL)
+            .then(|| Entry::decode(&std::array::from_fn(|index| self.word(index))))
     }
 
     #[inline(always)]
     pub fn set(&self, cell: &Cell) {
-        self.0.iter().zip(cell).for_each(|(shared, word)| shared.store(word.to_le(), Relaxed));
+        self.set_each(|index| cell[index]);
+    }
+
+    /// The cell is unused meanwhile, since a signal handler may look at it.
+    #[inline(always)]
+    pub fn set_each(&self, word: impl Fn(usize) -> u64) {
+        self.0[0].store(0, Relaxed);
+        compiler_fence(SeqCst);
+        for index in 1..cell::WORDS {
+            self.0[index].store(word(index).to_le(), Relaxed);
+        }
+        compiler_fence(SeqCst);
+        self.0[0].store(word(0).to_le(), Relaxed);
     }
 
     /// Without its checksum, the old call cannot come back while a new one is half written.
@@ -109,5 +120,38 @@ impl Shared {
     pub fn clear(&self) {
         self.0[0].store(0, Relaxed);
         self.0[CHECK].store(0, Relaxed);
+    }
+}
+
+/// The cell of a running call, of which a few words are read where [`Entry::unsealed`] puts them.
+#[derive(Clone, Copy)]
+pub struct Running(&'static Shared);
+
+impl Running {
+    /// `None` unless the cell holds the call at `depth`.
+    #[inline(always)]
+    pub fn at(frame: &'static Shared, depth: usize) -> Option<Self> {
+        (frame.word(0) != 0 && frame.word(3) as u32 as usize == depth).then_some(Self(frame))
+    }
+
+    /// Whether more than its depth is left.
+    #[inline(always)]
+    pub fn is_known(self) -> bool {
+        self.0.word(2) as u32 != 0
+    }
+
+    #[inline(always)]
+    pub fn flags(self) -> u8 {
+        (self.0.word(3) >> 56) as u8
+    }
+
+    #[inline(always)]
+    pub fn began(self) -> u64 {
+        self.0.word(6)
+    }
+
+    #[inline(always)]
+    pub fn id_and_task(self) -> (u32, u32) {
+        (self.0.word(4) as u32, self.0.word(7) as u32)
     }
 }

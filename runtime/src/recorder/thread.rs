@@ -4,27 +4,22 @@ use std::cell::Cell;
 use std::num::NonZero;
 use std::ptr::NonNull;
 use std::sync::OnceLock;
-use std::sync::atomic::Ordering::Relaxed;
 
 use super::cell::{self, Piece, kind};
 use super::clock;
 use super::entry::{self, Entry, Outcome, flag};
-use super::ring::Ring;
-use super::secrets::{self, Secrets};
+use super::marks::{conceal, secrets_of};
+use super::ring::{Ring, Running, Shared};
+use super::secrets::Secrets;
 use super::store::Store;
-use super::values::Values;
 use crate::frame::slots::{DIRECT, Slot, Thread, Token, with_thread};
 use crate::frame::spawners::FLOOR;
 use crate::site::Function;
 use crate::value::arguments::Arguments;
-use crate::value::redact::Redaction;
 use crate::value::{Capture, user};
 
 /// Runs before the first call of each thread.
 pub static ON_FIRST_CALL: OnceLock<fn()> = OnceLock::new();
-
-/// The lowest byte of `Function::mark`. Two bytes of `Secrets` follow it.
-const IS_MARKED: u8 = 1;
 
 struct Local {
     ring: Cell<Option<Ring>>,
@@ -82,115 +77,113 @@ thread_local! {
     static CLOSER: Closer = const { Closer };
 }
 
+#[inline(always)]
+fn local() -> &'static Local {
+    // SAFETY: it has no destructor, so it lasts as long as its thread. It is not `Sync`, so the
+    // reference cannot leave that thread.
+    unsafe { &*LOCAL.with(std::ptr::from_ref) }
+}
+
 /// Takes a ring if the recorder is on. Tells whether this thread's calls must take the slow ways.
 pub fn join() -> bool {
-    LOCAL.with(|local| {
-        if local.stage.get() == Stage::Outside && Capture::current().is_some() {
-            local.stage.set(Stage::Joining);
-            let is_decided = user::shielded(|| local.join()).unwrap_or(true);
-            local.stage.set(if is_decided { Stage::Decided } else { Stage::Outside });
-        }
-        local.ring.get().is_some() || local.stage.get() == Stage::Joining
-    })
+    let local = local();
+    if local.stage.get() == Stage::Outside && Capture::current().is_some() {
+        local.stage.set(Stage::Joining);
+        let is_decided = user::shielded(|| local.join()).unwrap_or(true);
+        local.stage.set(if is_decided { Stage::Decided } else { Stage::Outside });
+    }
+    local.ring.get().is_some() || local.stage.get() == Stage::Joining
 }
 
 /// A call has filled its slot. For an async call, `task` is the token that it had before.
 #[inline(always)]
 pub fn entered(thread: &Thread, token: Token, arguments: &dyn Arguments, task: Option<Token>) {
-    LOCAL.with(|local| {
-        let depth = token.depth();
-        local.slow.get(depth).inspect(|slow| slow.set(Some(identity(arguments, task))));
-        if let Some(ring) = local.ring.get()
-            && let Some(entry) = local.begin(thread, depth, thread.slot(token), arguments, task)
-        {
-            ring.frame(depth).set(&entry.encode());
-        }
-    });
+    let (local, depth) = (local(), token.depth());
+    local.slow.get(depth).inspect(|slow| slow.set(Some(identity(arguments, task))));
+    if let Some(ring) = local.ring.get()
+        && let Some(entry) = local.begin(thread, depth, thread.slot(token), arguments, task)
+    {
+        // Only a reader in another process needs the checksum.
+        let cell = if local.is_public.get() { entry.encode() } else { entry.unsealed() };
+        ring.frame(depth).set(&cell);
+    }
 }
 
 /// A call, or a poll, has ended. Gives when the call began, if it was recorded.
 #[inline(always)]
 pub fn left(thread: &Thread, token: Token, outcome: Outcome) -> Option<u64> {
-    LOCAL.with(|local| {
-        let depth = token.depth();
-        local.slow.get(depth).inspect(|slow| slow.set(None));
-        let (ring, end) = (local.ring.get()?, clock::now());
-        let running = running_at(ring, depth);
-        ring.frame(depth).clear();
-        if depth > DIRECT {
-            local.mark_top(ring, depth - 1);
-        }
-        let (cell, entry) = running.filter(|(_, entry)| entry.function != 0)?;
+    let (local, depth) = (local(), token.depth());
+    local.slow.get(depth).inspect(|slow| slow.set(None));
+    let ring = local.ring.get()?;
+    let frame = ring.frame(depth);
+    let running = Running::at(frame, depth).filter(|running| running.is_known());
+    if let Some(running) = running {
         // A frame is also dropped when it returns unseen, and a destructor may have made the call.
-        let has_returned = outcome == Outcome::Panicked && entry.has(flag::IN_CLEANUP);
+        let has_returned = outcome == Outcome::Panicked && running.flags() & flag::IN_CLEANUP != 0;
         let outcome = if has_returned { Outcome::Returned } else { outcome };
-        local.push(ring, &entry::ended(cell, outcome, thread.slot(token).at.get() as u16, end));
-        Some(entry.began)
-    })
+        let at = thread.slot(token).at.get() as u16;
+        local.oldest(ring).set_each(entry::ended(
+            |index| frame.word(index),
+            outcome,
+            at,
+            clock::now(),
+        ));
+    }
+    frame.clear();
+    if depth > DIRECT {
+        local.mark_top(ring, depth - 1);
+    }
+    running.map(Running::began)
 }
 
 /// A recorded async call was dropped while it waited.
 #[cold]
 pub fn cancelled(function: &'static Function, arguments: &dyn Arguments, at: u16, token: Token) {
     join();
-    let slot = Slot::new();
+    let (local, slot) = (local(), Slot::new());
+    let Some(ring) = local.ring.get() else { return };
     slot.fill(function, arguments, 0);
-    LOCAL.with(|local| {
-        let begin = |thread: &Thread| {
-            local.begin(thread, thread.depth.get(), &slot, arguments, Some(token))
-        };
-        if let Some((ring, entry)) =
-            local.ring.get().and_then(|ring| Some((ring, with_thread(begin)?)))
-        {
-            local.push(ring, &entry::ended(entry.encode(), Outcome::Cancelled, at, entry.start));
-        }
-    });
+    let begin =
+        |thread: &Thread| local.begin(thread, thread.depth.get(), &slot, arguments, Some(token));
+    if let Some(entry) = with_thread(begin) {
+        let ended = Entry { outcome: Outcome::Cancelled, at, end: entry.start, ..entry };
+        local.oldest(ring).set(&ended.encode());
+    }
 }
 
 /// This thread's ended calls and polls, newest first. It does not allocate.
 pub fn ended() -> impl Iterator<Item = Entry> {
-    let (ring, next, number) = LOCAL.with(|it| (it.ring.get(), it.next.get(), it.number.get()));
-    let cells = ring.into_iter().flat_map(move |ring| ring.newest_first(next));
-    let cells = cells.map(|cell| cell.get()).take_while(|cell| cell[0] != 0);
-    cells.filter_map(|cell| Entry::decode(&cell)).take_while(move |entry| entry.thread == number)
+    let local = local();
+    let cells = local.ring.get().into_iter().flat_map(|ring| ring.newest_first(local.next.get()));
+    cells.map_while(Shared::entry).take_while(|entry| entry.thread == local.number.get())
 }
 
 /// This thread's recorded calls that are running. It does not allocate.
 pub fn running() -> impl Iterator<Item = Entry> {
-    let frames = LOCAL.with(|local| local.ring.get()).into_iter().flat_map(Ring::frames);
-    frames.filter_map(|frame| Entry::decode(&frame.get()))
+    local().ring.get().into_iter().flat_map(Ring::frames).filter_map(Shared::entry)
 }
 
 /// This thread's name, with its number for an owner.
 pub fn name() -> Piece {
-    LOCAL.with(|local| local.name.get())
+    local().name.get()
 }
 
 #[cfg(all(unix, feature = "output"))]
 pub fn ring_holds(address: usize) -> bool {
-    LOCAL.with(|local| local.ring.get()).is_some_and(|ring| ring.holds(address))
+    local().ring.get().is_some_and(|ring| ring.holds(address))
 }
 
 /// This is the one thread of a new process. Its next call takes a ring of that process.
 #[cfg(unix)]
 pub fn forked() {
-    LOCAL.with(|local| {
-        local.ring.set(None);
-        local.stage.set(Stage::Outside);
-    });
+    local().ring.set(None);
+    local().stage.set(Stage::Outside);
     with_thread(Thread::attend_to_next_call);
 }
 
 #[inline(always)]
 fn identity(arguments: &dyn Arguments, task: Option<Token>) -> Identity {
     task.map_or(Identity::SYNC, |_| Identity::of_async(arguments))
-}
-
-#[inline(always)]
-fn running_at(ring: Ring, depth: usize) -> Option<(cell::Cell, Entry)> {
-    let cell = ring.frame(depth).get();
-    let entry = Entry::decode_unchecked(&cell);
-    (cell[0] != 0 && entry.depth as usize == depth).then_some((cell, entry))
 }
 
 impl Local {
@@ -249,13 +242,12 @@ impl Local {
         // What only this process can read is scrubbed when it is read.
         if self.is_public.get() && (keeps_text || secrets != Secrets::default()) {
             let may_keep_text = keeps_text && !entry.has(flag::NEAR_SECRET);
-            (entry.values, keeps_text) = conceal(function, entry.values, arguments, may_keep_text);
+            (entry.values, keeps_text) = conceal(function, slot, arguments, may_keep_text);
             entry.flags |= if entry.values.hidden == 0 { 0 } else { flag::NEAR_SECRET };
         }
         if keeps_text {
-            let mut values = entry.values;
-            values.add_text(arguments.strings());
-            (entry.values, entry.flags) = (values, entry.flags | flag::TEXT);
+            entry.values.add_text(arguments.strings());
+            entry.flags |= flag::TEXT;
         }
         Some(entry)
     }
@@ -284,12 +276,10 @@ impl Local {
         };
         let below = depth.checked_sub(1).zip(self.ring.get());
         if let Some((below, ring)) = below
-            && let frame = ring.frame(below)
-            && frame.word(0) != 0
-            && frame.word(3) as u32 as usize == below
+            && let Some(parent) = Running::at(ring.frame(below), below)
         {
-            (entry.parent, entry.task) = (frame.word(4) as u32, frame.word(7) as u32);
-            entry.flags |= (frame.word(3) >> 56) as u8 & flag::NEAR_SECRET;
+            (entry.parent, entry.task) = parent.id_and_task();
+            entry.flags |= parent.flags() & flag::NEAR_SECRET;
             entry.called_at = thread.slot_at(below).map_or(0, |slot| slot.at.get() as u16);
         } else if depth > 0 && depth == FLOOR.get().depth {
             entry.flags |= flag::FLOOR;
@@ -309,74 +299,33 @@ impl Local {
     }
 
     #[inline(always)]
-    fn push(&self, ring: Ring, cell: &cell::Cell) {
-        self.next.set(ring.push(self.next.get(), cell));
+    fn oldest(&self, ring: Ring) -> &'static Shared {
+        ring.oldest(&self.next)
     }
 
     /// If a deeper call took the cell of the newest, leaves its depth for a reader of the stack.
     #[cold]
     fn mark_top(&self, ring: Ring, depth: usize) {
-        if running_at(ring, depth).is_none() {
+        if Running::at(ring.frame(depth), depth).is_none() {
             let top = Entry { thread: self.number.get(), depth: depth as u32, ..Entry::default() };
             ring.frame(depth).set(&top.encode());
         }
     }
 }
 
-#[inline(never)]
-fn conceal(
-    function: &Function,
-    mut values: Values,
-    arguments: &dyn Arguments,
-    may_keep_text: bool,
-) -> (Values, bool) {
-    let strings = arguments.strings();
-    secrets_of(function).hide(&mut values, |index| secrets::announces(strings.get(index)));
-    let keeps_text =
-        may_keep_text && values.hidden == 0 && secrets::search(function, &mut values, strings);
-    (values, keeps_text)
-}
-
-#[inline(always)]
-fn secrets_of(function: &Function) -> Secrets {
-    let mark = match function.mark.load(Relaxed) {
-        0 => introduce(function),
-        mark => mark,
-    };
-    let [_, named, announced, _] = mark.to_le_bytes();
-    Secrets { named, announced }
-}
-
-/// Two threads may both describe a function, which does no harm.
-#[cold]
-#[inline(never)]
-fn introduce(function: &Function) -> u32 {
-    let outline = function.outline();
-    let secrets = Redaction::try_with_current(|redaction| Secrets::of(&outline, redaction));
-    let Secrets { named, announced } = secrets.unwrap_or(Secrets::ALL);
-    #[cfg(feature = "output")]
-    user::shielded(|| Store::current().and_then(Store::file).map(|file| file.describe(function)));
-    let mark = u32::from_le_bytes([IS_MARKED, named, announced, 0]);
-    function.mark.store(if secrets.is_some() { mark } else { 0 }, Relaxed);
-    mark
-}
-
 impl Drop for Closer {
     fn drop(&mut self) {
-        LOCAL.with(|local| {
-            let Some(ring) = local.ring.get() else { return };
-            for frame in ring.frames().iter().rev().filter(|frame| frame.word(0) != 0) {
-                let cell = frame.get();
-                frame.clear();
-                local.push(ring, &entry::ended(cell, Outcome::Abandoned, 0, clock::now()));
-            }
-            // The name stays for as long as any call of the thread does.
-            local.push(ring, &ring.name().get());
-            ring.name().clear();
-            local.ring.set(None);
-            Store::current()
-                .into_iter()
-                .for_each(|store| store.give_back((ring, local.next.get())));
-        });
+        let local = local();
+        let Some(ring) = local.ring.take() else { return };
+        for frame in ring.frames().iter().rev().filter(|frame| frame.word(0) != 0) {
+            let ended =
+                entry::ended(|index| frame.word(index), Outcome::Abandoned, 0, clock::now());
+            local.oldest(ring).set_each(ended);
+            frame.clear();
+        }
+        // The name stays for as long as any call of the thread does.
+        local.oldest(ring).set_each(|index| ring.name().word(index));
+        ring.name().clear();
+        Store::current().into_iter().for_each(|store| store.give_back((ring, local.next.get())));
     }
 }

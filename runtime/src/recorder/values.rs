@@ -7,8 +7,6 @@ use crate::value::encode::tag;
 use crate::value::glance::{ELEMENTS, Kinds, Strings};
 
 const WORDS: usize = 7;
-/// Of one string, at most so many words are kept.
-const TEXT_WORDS: usize = 4;
 
 // These numbers are part of the flight format.
 const _: () = assert!(matches!(
@@ -59,6 +57,18 @@ fn count(kinds: Kinds) -> usize {
     (occupied(kinds).wrapping_mul(0x1111_1111) >> 28) as usize
 }
 
+/// Eight bytes of a text, with zeros past its end. Copying them to a buffer would stall the load.
+#[inline(always)]
+fn word_of(text: &[u8], part: usize) -> u64 {
+    let rest = text.get(8 * part..).unwrap_or_default();
+    match (rest.first_chunk(), text.last_chunk()) {
+        (Some(whole), _) => u64::from_le_bytes(*whole),
+        _ if rest.is_empty() => 0,
+        (None, Some(last)) => u64::from_le_bytes(*last) >> (64 - 8 * rest.len()),
+        (None, None) => rest.iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte)),
+    }
+}
+
 impl Values {
     /// The slot's other words are left from earlier calls, and could be secret.
     #[inline(always)]
@@ -74,40 +84,46 @@ impl Values {
         8 - count(self.kinds ^ (0x1111_1111 * (Kinds::from(tag::STRING) + 1)))
     }
 
-    /// Which words hold the start of each of the first two strings.
+    /// The words in which the first or second string starts, as far as scalars leave them free.
+    /// They count from the end, so that the code for each has a fixed place.
     #[inline(always)]
-    fn rooms(&self) -> [std::ops::Range<usize>; 2] {
-        let used = count(self.kinds).min(WORDS);
-        match self.string_count() {
-            0 => [0..0, 0..0],
-            1 => [used..WORDS.min(used + TEXT_WORDS), 0..0],
-            _ => [used..(used + WORDS).div_ceil(2), (used + WORDS).div_ceil(2)..WORDS],
-        }
+    fn room(&self, string: usize) -> impl Iterator<Item = usize> + use<> {
+        let room: &[usize] = match (self.string_count(), string) {
+            (1, 0) => &[6, 5, 4, 3],
+            (2.., 0) => &[6, 4, 2],
+            (2.., 1) => &[5, 3],
+            _ => &[],
+        };
+        let used = count(self.kinds);
+        room.iter().copied().take_while(move |index| *index >= used)
     }
 
+    /// Fills each [`Self::room`].
     #[inline(always)]
-    pub fn add_text(&mut self, strings: Strings<'_>) {
-        for (room, text) in self.rooms().into_iter().zip(strings) {
-            let (whole, rest) = text.as_chunks();
-            let mut room = self.words[room].iter_mut();
-            for (bytes, word) in whole.iter().zip(&mut room) {
-                *word = u64::from_le_bytes(*bytes);
+    pub fn add_text(&mut self, [first, second]: Strings<'_>) {
+        let (used, is_alone) = (count(self.kinds), self.string_count() == 1);
+        let mut put = |index: usize, text: &[u8], part: usize| {
+            if index >= used {
+                self.words[index] = word_of(text, part);
             }
-            if let Some(word) = room.next().filter(|_| !rest.is_empty()) {
-                // Copying the rest to a buffer would stall the load that follows.
-                *word = match text.last_chunk() {
-                    Some(last) => u64::from_le_bytes(*last) >> (64 - 8 * rest.len()),
-                    None => rest.iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte)),
-                };
-            }
+        };
+        put(6, first, 0);
+        if is_alone {
+            put(5, first, 1);
+            put(4, first, 2);
+            put(3, first, 3);
+        } else {
+            put(4, first, 1);
+            put(2, first, 2);
+            put(5, second, 0);
+            put(3, second, 1);
         }
     }
 
     /// The start of a string, in the manner of `Debug`.
     pub fn quoted(&self, kept: Kept) -> String {
         let earlier = self.iter().take(kept.index).filter(|it| it.kind == tag::STRING).count();
-        let room = self.rooms().into_iter().nth(earlier).unwrap_or_default();
-        let bytes = self.words[room].iter().flat_map(|word| word.to_le_bytes());
+        let bytes = self.room(earlier).flat_map(|index| self.words[index].to_le_bytes());
         let known: Vec<_> = bytes.take(kept.word.try_into().unwrap_or(usize::MAX)).collect();
         crate::value::decode::quoted(&known, kept.word)
     }

@@ -152,5 +152,8 @@ fn without_unwinding_a_panic_has_scalars_and_prefixes() {
     ran.said("error[panic]: out of balance").never_said("error[crash]");
     ran.said(r#"in deaths::die(how: "panic", rate: -2.5)"#);
     ran.said(r#"account: 7, memo: "rent for May", pin: [redacted], how: "panic")"#);
+    let ran = compared("aborting", "guard");
+    ran.said("error[guard-violated]").said(r#"debit(amount: 71, account: "savings")"#);
+    ran.said(r#"withdraw(amount: 70, account: "savings")"#).never_said("error[crash]");
     compared("aborting", "plain abort").said("error[crash]").never_said("rent");
 }

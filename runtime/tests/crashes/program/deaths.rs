@@ -55,6 +55,17 @@ fn wide(level: u64) -> u64 {
 }
 
 #[diagnose]
+fn withdraw(amount: u32, account: &str) {
+    debit(amount + 1, account);
+}
+
+#[diagnose]
+#[diagnose::requires(amount < 50)]
+fn debit(amount: u32, account: &str) {
+    black_box((amount, account));
+}
+
+#[diagnose]
 extern "C" fn callback(code: i32) {
     panic!("bad code {code}");
 }
@@ -116,6 +127,7 @@ pub fn act(story: &str) {
             libc::signal(libc::SIGPIPE, libc::SIG_DFL);
             post(how);
         },
+        _ if story == "guard" => withdraw(70, "savings"),
         _ if story == "callback" => callback(3),
         _ if story == "spawned" => hand_over(12),
         _ => {}
