@@ -4,6 +4,8 @@ mod all;
 mod bad_input;
 #[cfg(unix)]
 mod browser;
+#[cfg(unix)]
+mod crashes;
 mod damaged_records;
 mod generated;
 mod guards;

@@ -21,6 +21,7 @@ pub static PROJECT: LazyLock<PathBuf> = LazyLock::new(|| {
         ("src/lib.rs", include_str!("own/lib.rs").into()),
         ("src/bin/planted.rs", include_str!("own/planted.rs").into()),
         ("src/bin/misuse.rs", include_str!("own/misuse.rs").into()),
+        ("src/bin/flight.rs", include_str!("own/flight.rs").into()),
         ("src/bin/clash.rs", include_str!("own/clash.rs").into()),
         ("src/bin/lenient.rs", include_str!("own/lenient.rs").into()),
         ("src/bin/sliced.rs", include_str!("own/sliced.rs").into()),
