@@ -95,7 +95,7 @@ impl Flight {
             let mut frame = description.frame(entry, at);
             let above = newer.map_or(running[0].depth.saturating_add(1), |newer| newer.depth);
             if above as usize > DIRECT {
-                frame.folded = above - entry.depth - 1;
+                frame.folded = (above - entry.depth).saturating_sub(1);
             }
             link = link.before_older(entry.has(flag::SPAWNER));
             finding.stack.frames.push(Frame { link, ..frame });

@@ -105,6 +105,16 @@ fn nonsense_with_a_right_checksum_does_not_crash_the_reader() {
     assert!(read as u64 > rounds());
 }
 
+#[test]
+fn the_greatest_depth_does_not_overflow() {
+    let mut bytes = FORMAT_1.to_vec();
+    for call in bytes.chunks_mut(128).filter(|cell| cell[0] == 1) {
+        call[24..28].fill(0xff);
+        seal(call);
+    }
+    assert_eq!(Flight::read(&bytes[..]).unwrap().findings()[0].stack.frames.len(), 1);
+}
+
 /// The checksum, as the manual gives it.
 fn seal(cell: &mut [u8]) {
     cell[120..].fill(0);
