@@ -4,10 +4,11 @@ use crate::frame::notebook::{NOTEBOOK_BYTES, Notebook};
 use crate::frame::slots::{Slot, Thread};
 use crate::site::Function;
 use crate::value::arguments::{ARGUMENT_BYTES, Arguments};
+use crate::value::budget::{self, Verdict};
 use crate::value::encode::{Encoder, Memo};
 use crate::value::error::{ERROR_BYTES, ErrorView};
 use crate::value::system_box::Zeroable;
-use crate::value::{Capture, Missing, budget};
+use crate::value::{Capture, Missing};
 
 const HOPS: usize = 512;
 const BYTES: usize = 128 << 10;
@@ -130,7 +131,12 @@ impl Log {
         let height = inner.map_or(0, |inner| inner.height.saturating_add(1));
         // A rare failure keeps its values all the way up, through whatever else is flooding.
         let follows_kept = inner.is_some_and(|inner| !inner.is_shed());
-        let is_shed = mode != Capture::All && !budget::allows(exit.place()) && !follows_kept;
+        let is_shed = mode != Capture::All
+            && match budget::ask(exit.place()) {
+                Verdict::Allowed => false,
+                Verdict::Spent => !follows_kept,
+                Verdict::InDebt => true,
+            };
         // A hop that is folded takes the position of the one before.
         (self.memo.since, self.memo.now) = (exit.since, self.end - u64::from(height > UNFOLDED));
         let formatting = match mode {
@@ -141,8 +147,9 @@ impl Log {
 
         let start = claim(self.head);
         let room = &mut self.bytes[start as usize % BYTES..][..HOP_BYTES];
-        let argument_bytes =
-            room.first_chunk_mut().map_or(0, |it| exit.arguments.write(it, formatting));
+        let argument_bytes = room.first_chunk_mut().map_or(0, |room| {
+            budget::charging(exit.place(), || exit.arguments.write(room, formatting))
+        });
         let mut out = Encoder::new(&mut room[argument_bytes..][..ERROR_BYTES]);
         if !is_shed {
             error.encode(&mut out);

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 /// So many in a row are formatted at one place.
-const BURST: u32 = 1_000;
+const BURST: i32 = 1_000;
 /// And then so many a millisecond, which costs under 1% of a thread's time.
 const REFILL: u32 = 2;
 pub const PLACES: usize = 128;
@@ -11,11 +11,12 @@ pub const PLACES: usize = 128;
 #[derive(Clone, Copy)]
 struct Bucket {
     place: usize,
-    left: u32,
+    left: i32,
     filled_at: u32,
 }
 
 thread_local! {
+    static OVERRUN: Cell<u32> = const { Cell::new(0) };
     static BUCKETS: [Cell<Bucket>; PLACES] =
         const { [const { Cell::new(Bucket { place: 0, left: 0, filled_at: 0 }) }; PLACES] };
 }
@@ -26,22 +27,58 @@ pub fn index(place: usize) -> usize {
     ((place as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - PLACES.ilog2())) as usize
 }
 
-/// Whether `place` may format once more, which then counts against it.
-pub fn allows(place: usize) -> bool {
+#[derive(PartialEq, Eq)]
+pub enum Verdict {
+    /// That counts against it.
+    Allowed,
+    Spent,
+    /// It has formatted something huge, and has not yet made up for the time.
+    InDebt,
+}
+
+/// Whether `place` may format once more.
+pub fn ask(place: usize) -> Verdict {
     BUCKETS.with(|buckets| {
         let cell = &buckets[index(place)];
         let mut bucket = cell.get();
         if bucket.place != place {
             // A place that loses its bucket starts afresh: a rare failure never pays for a flood.
             bucket = Bucket { place, left: BURST, filled_at: milliseconds() };
-        } else if bucket.left == 0 {
+        } else if bucket.left <= 0 {
             let now = milliseconds();
-            bucket.left = now.wrapping_sub(bucket.filled_at).saturating_mul(REFILL).min(BURST);
+            let earned = now.wrapping_sub(bucket.filled_at).saturating_mul(REFILL);
+            bucket.left = bucket.left.saturating_add_unsigned(earned).min(BURST);
             bucket.filled_at = now;
         }
-        cell.set(Bucket { left: bucket.left.saturating_sub(1), ..bucket });
-        bucket.left > 0
+        cell.set(Bucket { left: bucket.left - i32::from(bucket.left > 0), ..bucket });
+        match bucket.left {
+            1.. => Verdict::Allowed,
+            0 => Verdict::Spent,
+            _ => Verdict::InDebt,
+        }
     })
+}
+
+/// Notes that a formatter ran on for so many milliseconds after it was told to stop. std's
+/// lists do: they still visit every element.
+pub fn overran(elapsed: u32) {
+    OVERRUN.set(OVERRUN.get().saturating_add(elapsed));
+}
+
+/// Runs `format`, and makes `place` wait a hundred times as long as it overran.
+#[inline]
+pub fn charging<T>(place: usize, format: impl FnOnce() -> T) -> T {
+    OVERRUN.set(0);
+    let formatted = format();
+    if let elapsed @ 1.. = OVERRUN.get() {
+        BUCKETS.with(|buckets| {
+            let cell = &buckets[index(place)];
+            let left =
+                cell.get().left.saturating_sub_unsigned(elapsed.saturating_mul(100 * REFILL));
+            cell.set(Bucket { place, left, filled_at: milliseconds() });
+        });
+    }
+    formatted
 }
 
 /// A clock that is cheap to read, and may lag by a few milliseconds.

@@ -203,8 +203,8 @@ impl Eager {
         unless_all: Option<Missing>,
         place: Option<&'static Location<'static>>,
     ) -> Self {
-        let is_shed =
-            || place.is_some_and(|place| !budget::allows(std::ptr::from_ref(place).addr()));
+        let place = place.map(|place| std::ptr::from_ref(place).addr());
+        let is_shed = || place.is_some_and(|place| budget::ask(place) != budget::Verdict::Allowed);
         let refusal = match Capture::current() {
             None => Some(unless_all.unwrap_or(Missing::Owned)),
             Some(_) if user::is_busy() => Some(Missing::Shed),
@@ -215,7 +215,10 @@ impl Eager {
         Self(refusal.map_or(Ok(()), Err).and_then(|()| {
             let mut text = SystemBox::<Text>::zeroed().ok_or(Missing::NoRoom)?;
             let mut out = Encoder::new(&mut text.bytes);
-            out.debug(value);
+            match place {
+                Some(place) => budget::charging(place, || out.debug(value)),
+                None => out.debug(value),
+            }
             text.length = out.length();
             Ok(text)
         }))

@@ -6,6 +6,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::headroom::StackEnd;
 
+use super::budget;
+
 thread_local! {
     static BUSY: Cell<bool> = const { Cell::new(false) };
 }
@@ -44,10 +46,13 @@ pub fn format(
     if stack_end.is_near() {
         return Some(Formatted { length: 0, is_cut: true });
     }
-    let mut writer = Capped { room, stack_end, first_piece_only, length: 0, is_cut: false };
+    let mut writer = Capped { room, stack_end, first_piece_only, length: 0, cut_at: None };
     let outcome = shielded(|| fmt::write(&mut writer, text));
-    (writer.is_cut || outcome == Some(Ok(())))
-        .then_some(Formatted { length: writer.length, is_cut: writer.is_cut })
+    if let Some(cut_at) = writer.cut_at {
+        budget::overran(budget::milliseconds().wrapping_sub(cut_at));
+    }
+    let is_cut = writer.cut_at.is_some();
+    (is_cut || outcome == Some(Ok(()))).then_some(Formatted { length: writer.length, is_cut })
 }
 
 struct Capped<'a> {
@@ -55,20 +60,22 @@ struct Capped<'a> {
     stack_end: StackEnd,
     first_piece_only: bool,
     length: usize,
-    is_cut: bool,
+    /// The milliseconds when it stopped taking text.
+    cut_at: Option<u32>,
 }
 
 impl fmt::Write for Capped<'_> {
     fn write_str(&mut self, piece: &str) -> fmt::Result {
-        if self.is_cut {
+        if self.cut_at.is_some() {
             return Err(fmt::Error);
         }
         let room = &mut self.room[self.length..];
         let kept = piece.floor_char_boundary(room.len());
         room[..kept].copy_from_slice(&piece.as_bytes()[..kept]);
         self.length += kept;
-        self.is_cut =
+        let is_cut =
             kept < piece.len() || (self.first_piece_only && kept > 0) || self.stack_end.is_near();
-        if self.is_cut { Err(fmt::Error) } else { Ok(()) }
+        self.cut_at = is_cut.then(budget::milliseconds);
+        if is_cut { Err(fmt::Error) } else { Ok(()) }
     }
 }

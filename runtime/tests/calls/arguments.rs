@@ -319,3 +319,27 @@ fn a_deep_value_does_not_overflow_a_small_stack() {
     let shown = &values(&finding)[0];
     assert!(shown.starts_with("((((") && shown.ends_with('…'), "{shown}");
 }
+
+#[test]
+fn a_formatter_that_runs_on_past_the_cap_is_soon_shed() {
+    struct Huge(std::sync::atomic::AtomicUsize);
+    impl std::fmt::Debug for Huge {
+        fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            self.0.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+            let written = out.write_str(&"7".repeat(5_000));
+            std::thread::sleep(std::time::Duration::from_millis(300));
+            written
+        }
+    }
+    #[diagnose]
+    fn inner(_id: u8) -> Failed {
+        Err("no")
+    }
+    #[diagnose]
+    fn outer(_huge: &Huge) -> Failed {
+        inner(1)
+    }
+    let huge = Huge(0.into());
+    diagnose::collect(|| assert!((0..20).all(|_| outer(&huge).is_err())));
+    assert_eq!(huge.0.into_inner(), 1);
+}
