@@ -1,5 +1,6 @@
 //! Origin maps of a million entries, beside the `sourcemap` crate on the same file.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::hint::black_box;
 use std::time::Duration;
 
@@ -7,7 +8,8 @@ use criterion::{Criterion, criterion_group, criterion_main};
 use diagnose::origin::{Origin, OriginMap, Writer};
 use sourcemap::SourceMap;
 
-const PIECE: &str = "total += 1; ";
+const PIECES: [&str; 3] = ["n += 1; ", "total += 1; ", "subtotal += 10; "];
+const MEAN_LENGTH: u32 = 12;
 
 fn origins(criterion: &mut Criterion) {
     look_up(criterion, "origin-lookup-1k", 1_000, 10);
@@ -31,7 +33,7 @@ fn look_up(criterion: &mut Criterion, work: &str, entries: u32, per_line: u32) {
     let mut position = move || {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         let below = |bits: u64, limit: u32| (((bits & 0xff_ffff) * u64::from(limit)) >> 24) as u32;
-        (below(state >> 40, entries / per_line), below(state >> 16, per_line * PIECE.len() as u32))
+        (below(state >> 40, entries / per_line), below(state >> 16, per_line * MEAN_LENGTH))
     };
     let mut group = criterion.benchmark_group(work);
     group.bench_function("diagnose", |b| {
@@ -58,7 +60,8 @@ fn map(entries: u32, per_line: u32) -> OriginMap {
         let origin = Origin::new(&files[entry as usize / 50_000], entry % 50_000 / 4 + 1)
             .at_column(entry % 4 * 9 + 1)
             .in_function(&names[entry as usize / 1_000]);
-        out.write_from(origin, PIECE);
+        let choice = BuildHasherDefault::<DefaultHasher>::new().hash_one(entry);
+        out.write_from(origin, PIECES[choice as usize % PIECES.len()]);
         if (entry + 1) % per_line == 0 {
             out.write("\n");
         }

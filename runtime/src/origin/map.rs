@@ -52,6 +52,8 @@ pub(super) struct Piece {
 
 /// The index of no source and no name.
 pub(super) const NONE: u32 = u32::MAX;
+/// A line of no more pieces is searched whole.
+const SHORT_LINE: usize = 64;
 
 impl Piece {
     pub const UNMAPPED: Self =
@@ -137,15 +139,14 @@ impl OriginMap {
     #[inline]
     pub(super) fn piece_at(&self, line: u32, column: u32) -> Option<Piece> {
         let line = self.line(line);
-        let passed = self.starts[line.clone()].partition_point(|start| *start <= column);
-        let index = line.start + passed.checked_sub(1)?;
+        let index = line.start + count_up_to(&self.starts[line], column).checked_sub(1)?;
         Some(self.pieces[index].skip(column - self.starts[index]))
     }
 
     /// The leftmost piece with an origin, at the start of `columns` or within them.
     fn first_piece(&self, line: u32, columns: Range<u32>) -> Option<Piece> {
         let pieces = self.line(line);
-        let passed = self.starts[pieces.clone()].partition_point(|start| *start <= columns.start);
+        let passed = count_up_to(&self.starts[pieces.clone()], columns.start);
         let later = pieces.skip(passed).take_while(|index| self.starts[*index] < columns.end);
         let at_start = self.piece_at(line, columns.start).into_iter();
         at_start.chain(later.map(|index| self.pieces[index])).find(|piece| piece.source != NONE)
@@ -161,6 +162,27 @@ impl OriginMap {
             function: self.names.get(piece.name as usize).map(String::as_str),
             source_line: source.line(piece.line),
         })
+    }
+}
+
+/// How many of the sorted `starts` are at most `column`.
+#[inline]
+fn count_up_to(starts: &[u32], column: u32) -> usize {
+    let stretch = if starts.len() > SHORT_LINE { narrow(starts, column) } else { 0..starts.len() };
+    stretch.start + starts[stretch].partition_point(|start| *start <= column)
+}
+
+/// Widens a stretch around where even pieces would put `column`, which spares most cache misses.
+fn narrow(starts: &[u32], column: u32) -> Range<usize> {
+    let last = u64::from(starts[starts.len() - 1]);
+    let guess = (u64::from(column).min(last) * starts.len() as u64 / (last + 1)) as usize;
+    let mut reach = SHORT_LINE / 2;
+    loop {
+        let (low, high) = (guess.saturating_sub(reach), starts.len().min(guess + reach));
+        if (low == 0 || starts[low] <= column) && starts.get(high).is_none_or(|it| *it > column) {
+            return low..high;
+        }
+        reach = reach.saturating_mul(16).min(starts.len());
     }
 }
 

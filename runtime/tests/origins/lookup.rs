@@ -18,6 +18,21 @@ fn origins_on_one_line_resolve_by_column() {
 }
 
 #[test]
+fn every_column_of_a_long_uneven_line_resolves() {
+    let (mut out, mut expected) = (Writer::new(), Vec::new());
+    for line in 1..=3_000 {
+        let length = if line % 1_400 == 0 { 9_000 } else { line as usize % 3 + 1 };
+        out.write_from(Origin::new("a", line), &"x".repeat(length));
+        expected.resize(expected.len() + length, line);
+    }
+    let map = out.finish().map;
+    for (line, column) in expected.into_iter().zip(1..).chain([(3_000, u32::MAX)]) {
+        assert_eq!(place(&map, 1, column), Some(("a", line, 1)));
+    }
+    assert_eq!(place(&map, 1, 0), None);
+}
+
+#[test]
 fn a_line_alone_leads_to_its_leftmost_origin() {
     let map = sample().map;
     let origin = map.lookup_line(3).unwrap();
