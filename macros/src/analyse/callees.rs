@@ -113,6 +113,10 @@ impl Finder<'_> {
             Expr::Group(inner) => return next(&inner.expr),
             Expr::Call(pinning) if !is_call => return next(&pinning.args[0]),
             Expr::Call(call) => &call.args,
+            Expr::MethodCall(call) if is_call && fate_by_method(call) == Some(Fate::Unwrapped) => {
+                self.operand(&call.receiver, around, Fate::Unwrapped);
+                &call.args
+            }
             Expr::MethodCall(call) => {
                 next(&call.receiver);
                 &call.args

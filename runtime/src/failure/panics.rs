@@ -247,10 +247,18 @@ impl Panic {
         unwound.or(self.running.first().map(|call| (call.function, call.at())))
     }
 
+    /// The newest call whose body holds the panic's place. `#[track_caller]` makes it an older one.
+    pub fn blamed(&self) -> Option<(&'static Function, u16)> {
+        let place = self.place.as_ref()?;
+        let unwound = self.unwound.iter().map(|frame| (frame.function, frame.at));
+        let mut calls = unwound.chain(self.running.iter().map(|call| (call.function, call.at())));
+        calls.find(|(function, _)| function.point_on_line(&place.file, place.line).is_some())
+    }
+
     /// A panic in std or in a dependency counts at the user's statement that led to it.
     fn origin(&self) -> (Source, Location) {
         let innermost = self.innermost();
-        if let (Some(place), Some((function, at))) = (&self.place, innermost)
+        if let (Some(place), Some((function, at))) = (&self.place, self.blamed())
             && let Some(on_line) = function.point_on_line(&place.file, place.line)
         {
             let line = place.line + 1 - function.table().line;
@@ -393,7 +401,8 @@ impl State {
             }
             finding.location = step.location().clone();
         }
-        if let (Source::Point(..), Some(first), None) = (source, frames.first_mut(), cause)
+        if let (Source::Point(blamed, ..), Some(first), None) = (source, frames.first_mut(), cause)
+            && std::ptr::eq(blamed, first.function)
             && steps.first().is_none_or(|step| step.position > 0)
         {
             (first.frame.location, first.frame.link) = (location, Link::Failed);

@@ -25,23 +25,27 @@ pub fn error_of(log: &Log, panic: &Panic) -> (Option<u64>, Option<Scope>) {
     let shows = |hop: &Hop| {
         hop.is_shed() || panic.message.contains(&format!(": {}", log.error_text(hop).debug_lead))
     };
-    if let Some((function, _)) = panic.innermost()
-        && function.point_on_line(&place.file, place.line).is_some()
-    {
-        let line = place.line + 1 - function.table().line;
+    if let Some(((function, at), (blamed, _))) = panic.innermost().zip(panic.blamed()) {
+        let is_own = std::ptr::eq(function, blamed);
+        // Under `#[track_caller]` the place is the caller's, and only the statement is known.
+        let (first, last) = if is_own {
+            let line = place.line + 1 - function.table().line;
+            (line, line)
+        } else {
+            let statement = function.point(at).range;
+            (statement.line, statement.end().0)
+        };
         let calls = function.table().callees.iter();
         let on_line = calls.filter(|call| {
-            call.fate == Fate::Unwrapped && (call.range.line..=call.range.end().0).contains(&line)
+            call.fate == Fate::Unwrapped && call.range.line <= last && first <= call.range.end().0
         });
         // Had any of these failed earlier, it would have panicked then.
         let mut failed =
             on_line.filter_map(|call| Some((call, log.made_by(call, scope, has_slot)?)));
-        return (
-            failed
-                .find(|(call, (_, hop))| call.adapted || shows(hop))
-                .map(|(_, (position, _))| position),
-            None,
-        );
+        let found = failed.find(|(call, (_, hop))| call.adapted || shows(hop));
+        if is_own || found.is_some() {
+            return (found.map(|(_, (position, _))| position), None);
+        }
     }
     let latest = log.children(Scope { function: None, ..scope }).next();
     match latest

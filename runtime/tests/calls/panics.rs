@@ -116,6 +116,43 @@ fn an_unwrapped_error_brings_its_path() {
 }
 
 #[test]
+fn a_helper_that_blames_its_caller_keeps_the_path_and_the_source() {
+    #[diagnose]
+    #[track_caller]
+    fn positive(text: &str) {
+        let value = number(text).unwrap();
+        assert!(value > 0);
+    }
+    #[diagnose]
+    fn check(text: &str) {
+        positive(text);
+    }
+    let unwrapped = finding(|| check("x"));
+    assert_eq!(path(&unwrapped)[..2], [r#"number(text: "x")"#, r#"positive(text: "x")"#]);
+    assert_eq!(underlined(&unwrapped.location), "text.parse()");
+    let asserted = finding(|| check("0"));
+    assert!(underlined(&asserted.location).starts_with("positive(text)"));
+    assert!(underlined(&asserted.stack.frames[0].location).starts_with("assert!(value > 0)"));
+}
+
+#[test]
+fn an_unwrap_brings_its_path_whatever_takes_its_value() {
+    #[diagnose]
+    fn read(form: u8) {
+        if form == 0 {
+            let _bound = number("x").unwrap();
+        } else if form == 1 {
+            _ = number("x").expect("a number");
+        } else if let 0..10 = number("x").unwrap() {
+            unreachable!();
+        }
+    }
+    for form in 0..3 {
+        assert_eq!(path(&finding(|| read(form)))[0], r#"number(text: "x")"#);
+    }
+}
+
+#[test]
 fn an_unwrap_of_another_error_gets_no_path() {
     let finding = finding(|| {
         number("handled").ok();
