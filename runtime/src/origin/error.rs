@@ -33,7 +33,9 @@ impl fmt::Display for Error {
         match self {
             Self::Io(message) | Self::Syntax(message) => f.write_str(message),
             Self::Corrupt(reason) => write!(f, "the origin map is corrupt: {reason}"),
-            Self::Stale => f.write_str("the origin map is older than its file: generate both again"),
+            Self::Stale => {
+                f.write_str("the origin map is older than its file: generate both again")
+            }
             Self::Shape(place) => write!(f, "the printed code differs from the tree {place}"),
         }
     }

@@ -58,8 +58,9 @@ pub fn decode(mappings: &str, map: &mut OriginMap) -> Result<(), Error> {
     map.pieces.reserve(expected);
     loop {
         let line = map.line_ends.len() as u32 + 1;
-        read_piece(&mut rest, &mut fields, line, map)
-            .map_err(|reason| Error::corrupt(format_args!("{reason}, for generated line {line}")))?;
+        read_piece(&mut rest, &mut fields, line, map).map_err(|reason| {
+            Error::corrupt(format_args!("{reason}, for generated line {line}"))
+        })?;
         let separator = rest.split_off_first();
         if separator != Some(&b',') {
             end_line(map);
