@@ -1,6 +1,7 @@
 //! The frame of an async call, which holds a slot only while it is polled.
 
 use std::cell::Cell;
+use std::mem::ManuallyDrop;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -23,7 +24,8 @@ pub struct Task<'a> {
     at: Cell<u16>,
     /// The thread has what was `parked`.
     has_lent: Cell<bool>,
-    parked: Cell<Option<Box<Parked>>>,
+    /// Empty unless the call is suspended, so its ordinary end needs no destructor.
+    parked: ManuallyDrop<Cell<Option<Box<Parked>>>>,
 }
 
 // SAFETY: a task and the arguments that it borrows are locals of one future, which only the thread
@@ -43,7 +45,7 @@ pub fn enter_task<'a>(function: &'static Function, arguments: &'a impl Arguments
         token,
         at: Cell::new(0),
         has_lent: Cell::new(false),
-        parked: Cell::new(None),
+        parked: ManuallyDrop::new(Cell::new(None)),
     }
 }
 
@@ -91,6 +93,7 @@ impl<'a> Task<'a> {
     fn end_unseen(&self) {
         let token = self.token.get();
         if !token.holds_slot() {
+            drop(self.parked.take());
             return recorder::thread::cancelled(
                 self.function,
                 self.arguments,
