@@ -4,6 +4,7 @@ use crate::failure::parked::{self, Parked};
 use crate::failure::{self, panics};
 use crate::frame::slots::with_thread;
 use crate::frame::spawners::{FLOOR, Floor, Spawners};
+use crate::local;
 
 /// Holds a slot without a function, so that no failure above it is at the depth of the callees of
 /// the call below it.
@@ -16,9 +17,9 @@ pub(crate) struct Barrier<'a> {
 }
 
 impl<'a> Barrier<'a> {
-    /// `parked` is what [`Self::park`] gave at the end of the task's last poll.
-    #[inline]
-    pub fn raise(spawners: &'a mut Spawners, parked: Option<Box<Parked>>) -> Self {
+    /// `parked` is what [`Self::park`] kept at the end of the task's last poll.
+    #[inline(always)]
+    pub fn raise(spawners: &'a mut Spawners, parked: &mut Option<Box<Parked>>) -> Self {
         let own = with_thread(|thread| {
             if thread.needs_attention.get() {
                 failure::settle();
@@ -28,32 +29,41 @@ impl<'a> Barrier<'a> {
             Floor { depth: thread.depth.get(), since }
         });
         spawners.swap_with_current();
-        let has_lent = parked.map(|parked| parked::lend(*parked, own.depth as u32)).is_some();
-        Self { own, outer: FLOOR.replace(own), spawners, has_lent }
+        let has_lent = parked.is_some();
+        if has_lent {
+            lend(parked, own);
+        }
+        Self { own, outer: local::with(&FLOOR, |floor| floor.replace(own)), spawners, has_lent }
     }
 
     /// Takes the errors that the task may yet report or unwrap, perhaps on another thread.
-    #[inline]
-    pub fn park(self) -> Option<Box<Parked>> {
-        let Floor { depth, since } = self.own;
-        self.has_failures().then(|| parked::park(None, since, depth as u32))?
+    #[inline(always)]
+    pub fn park(&self, parked: &mut Option<Box<Parked>>) {
+        if self.has_failures() {
+            *parked = parked::park(None, self.own.since, self.own.depth as u32);
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn has_failures(&self) -> bool {
         self.has_lent || with_thread(|thread| thread.clock.get()) != self.own.since
     }
 }
 
 impl Drop for Barrier<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         if self.has_failures() {
             panics::finish_since(self.own.since);
             parked::discard(self.own.depth as u32);
         }
-        FLOOR.set(self.outer);
+        local::with(&FLOOR, |floor| floor.set(self.outer));
         self.spawners.swap_with_current();
         with_thread(|thread| thread.depth.set(self.own.depth - 1));
     }
+}
+
+#[cold]
+fn lend(parked: &mut Option<Box<Parked>>, floor: Floor) {
+    parked.take().into_iter().for_each(|parked| parked::lend(*parked, floor.depth as u32));
 }

@@ -54,10 +54,14 @@ pub(crate) fn collecting() -> bool {
     Collector::current().is_some()
 }
 
-/// Enters the collector of a spawned task. A task without one does not get another task's.
-#[inline]
-pub(super) fn carry(collector: Option<&Collector>) -> Option<Scope> {
-    (collector.is_some() || IS_CARRIED.get()).then(|| Scope::enter(collector, true))
+/// Runs a spawned task in its collector. A task without one does not get another task's.
+#[inline(always)]
+pub(super) fn carry<T>(collector: Option<&Collector>, work: impl FnOnce() -> T) -> T {
+    if collector.is_none() && !crate::local::with(&IS_CARRIED, Cell::get) {
+        return work();
+    }
+    let _scope = Scope::enter(collector, true);
+    work()
 }
 
 impl Collector {
@@ -164,7 +168,7 @@ impl Collector {
 }
 
 /// Holds the collector around the innermost one, and puts it back.
-pub(super) struct Scope {
+struct Scope {
     outer: Option<Collector>,
     was_carried: bool,
 }

@@ -70,7 +70,7 @@ impl Spawner {
     /// Wraps a closure, for `thread::spawn`, `spawn_blocking` or `rayon::spawn`.
     #[inline]
     pub fn closure<T>(mut self, work: impl FnOnce() -> T) -> impl FnOnce() -> T {
-        move || enter(&mut self.spawners, self.collector.as_ref(), None, |_barrier| work())
+        move || enter(&mut self.spawners, self.collector.as_ref(), &mut None, work, |_| false)
     }
 
     /// Runs `work` now. One spawner can serve all the items of a parallel iterator.
@@ -81,23 +81,37 @@ impl Spawner {
         }
         let spare = SPARE.try_with(Cell::take).ok().filter(|spare| spare.is_same(&self.spawners));
         let mut spawners = spare.unwrap_or_else(|| self.spawners.clone());
-        let outcome = enter(&mut spawners, self.collector.as_ref(), None, |_barrier| work());
+        let outcome = enter(&mut spawners, self.collector.as_ref(), &mut None, work, |_| false);
         let _ = SPARE.try_with(|spare| spare.set(spawners));
         outcome
     }
 }
 
-/// The barrier is inside the collector, which so gets the panic that the barrier settles.
-#[inline]
+/// The barrier is inside the collector, which so gets the panic that the barrier settles. A task
+/// that `goes_on` later keeps its open errors in `parked`.
+#[inline(always)]
 fn enter<T>(
     spawners: &mut Spawners,
     collector: Option<&Collector>,
-    parked: Option<Box<Parked>>,
-    work: impl FnOnce(Option<Barrier<'_>>) -> T,
+    parked: &mut Option<Box<Parked>>,
+    work: impl FnOnce() -> T,
+    goes_on: impl FnOnce(&T) -> bool,
 ) -> T {
-    let is_on = Capture::current().is_some();
-    let _scope = is_on.then(|| collector::carry(collector));
-    work(is_on.then(|| Barrier::raise(spawners, parked)))
+    if Capture::current().is_none() {
+        return work();
+    }
+    collector::carry(
+        collector,
+        #[inline(always)]
+        || {
+            let barrier = Barrier::raise(spawners, parked);
+            let outcome = work();
+            if goes_on(&outcome) {
+                barrier.park(parked);
+            }
+            outcome
+        },
+    )
 }
 
 pin_project_lite::pin_project! {
@@ -117,7 +131,7 @@ pin_project_lite::pin_project! {
             let mut this = this.project();
             if this.work.is_some() {
                 let Spawner { spawners, collector } = this.spawner;
-                enter(spawners, collector.as_ref(), this.parked.take(), |_barrier| this.work.set(None));
+                enter(spawners, collector.as_ref(), this.parked, || this.work.set(None), |_| false);
             }
         }
     }
@@ -130,15 +144,15 @@ impl<F: Future> Future for Spawned<F> {
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<F::Output> {
         let mut this = self.project();
         let Spawner { spawners, collector } = this.spawner;
-        enter(spawners, collector.as_ref(), this.parked.take(), |barrier| {
+        let work = || {
             let work = this.work.as_mut().as_pin_mut();
             let poll = work.expect("`Spawned` was polled after it had ended").poll(context);
-            match poll {
-                Poll::Pending => *this.parked = barrier.and_then(Barrier::park),
-                Poll::Ready(_) => this.work.set(None),
+            if poll.is_ready() {
+                this.work.set(None);
             }
             poll
-        })
+        };
+        enter(spawners, collector.as_ref(), this.parked, work, Poll::is_pending)
     }
 }
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::slots::{Slot, Thread, with_thread};
 use super::{Link, Live, Placed, callers};
+use crate::local;
 use crate::site::Function;
 use crate::value::glance::{Glance, Kinds};
 
@@ -93,9 +94,13 @@ impl Spawners {
     }
 
     /// Changes places with the chain of this thread.
-    #[inline]
+    #[inline(always)]
     pub fn swap_with_current(&mut self) {
-        *self = ManuallyDrop::into_inner(CURRENT.replace(ManuallyDrop::new(std::mem::take(self))));
+        local::with(&CURRENT, |current| {
+            let mut other = current.take();
+            std::mem::swap(self, &mut other);
+            current.set(other);
+        });
     }
 
     #[inline]
