@@ -97,7 +97,8 @@ pub fn prepare(story: &str) {
     if story.starts_with("handled ") {
         for signal in [libc::SIGSEGV, libc::SIGABRT] {
             let mut action: libc::sigaction = unsafe { std::mem::zeroed() };
-            (action.sa_sigaction, action.sa_flags) = (own_handler as *const () as usize, libc::SA_SIGINFO);
+            (action.sa_sigaction, action.sa_flags) =
+                (own_handler as *const () as usize, libc::SA_SIGINFO);
             unsafe { libc::sigaction(signal, &action, std::ptr::null_mut()) };
         }
     }
