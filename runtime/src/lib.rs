@@ -1,4 +1,31 @@
-//! Failure reports with the arguments of every call.
+//! Failure reports with the arguments of every call, cheap enough to leave on in release builds.
+//!
+//! ```
+//! use diagnose::diagnose;
+//!
+//! #[diagnose(report)]
+//! fn quantity(field: &str) -> Result<u32, std::num::ParseIntError> {
+//!     field.trim().parse()
+//! }
+//!
+//! let findings = diagnose::collect(|| quantity("1O").is_ok());
+//! let frame = &findings.assert_fired("error-returned").stack.frames[0];
+//! assert_eq!(frame.arguments[0].to_string(), r#"field: "1O""#);
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Annotate functions | [`macro@diagnose`] |
+//! | Opt a program in | `#[diagnose] fn main`, [`install()`] or an [`Installer`] |
+//! | Report an error that was handled | [`report()`] |
+//! | Check conditions | [`macro@requires`], [`macro@ensures`], [`macro@invariant`], [`macro@guard`] |
+//! | Make and gather findings of your own | [`rule!`], [`Collector`], [`Sink`] |
+//! | Keep a stack across a spawn | [`Spawner`] |
+//! | Inspect the program | [`functions()`], [`Stack::capture`], [`ir`] |
+//! | Build and cache work at run time | [`plan`] |
+//! | Report from generated code | [`origin`] |
+//!
+//! The manual is the repository's `docs` folder.
 
 #![warn(missing_docs)]
 
@@ -90,3 +117,7 @@ pub use value::{Brief, redact::Redaction};
 /// Lets the tool build this runtime for a workspace that does not depend on it.
 #[doc(hidden)]
 pub const SOURCE_FOLDER: &str = env!("CARGO_MANIFEST_DIR");
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
