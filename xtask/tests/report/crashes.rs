@@ -18,7 +18,9 @@ fn tool(sandbox: &Sandbox, arguments: &str, record: &str) -> Ran {
 fn a_test_that_overflows_its_stack_is_a_finding() {
     let (ran, _) = report("-- test --bin flight");
     assert_eq!(ran.each("/ruleId"), json!(["crash"]));
-    ran.said(101, "error[crash]: stack overflow").said(101, "has overflowed its stack");
+    assert!(
+        ran.said(101, "error[crash]: stack overflow").stdout.contains("has overflowed its stack")
+    );
     ran.said(101, "in descend(level: 0)")
         .said(101, "recursive calls left out")
         .said(101, "bottomless");
