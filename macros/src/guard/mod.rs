@@ -44,6 +44,11 @@ pub fn without_frame(function: Function<'_>, weaver: &Weaver<'_>, options: &Opti
     if options.is_named {
         let descriptor = named::rewrite(attributes, signature, block, options);
         block.stmts.insert(0, statement(descriptor));
+        // The code that explains it would keep the compiler from inlining it as it did before.
+        let is_placed = |word: &str| ["inline", "cold", "no_mangle", "export_name"].contains(&word);
+        if !attributes.iter().any(|attribute| holds(attribute, is_placed)) {
+            attributes.push(parse_quote!(#[inline]));
+        }
     }
     if !options.guards.is_empty() {
         with_own_body(signature, block, |_, mut own| {

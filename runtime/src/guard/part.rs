@@ -18,7 +18,9 @@ use crate::value::policy::FORMATS_AT_ENTRY;
 use crate::value::{Capture, Missing, Value, decode};
 
 /// The type `T` of a part, and the way `K` in which it is kept.
-pub struct Part<T, K>(PhantomData<fn(T, K) -> (T, K)>);
+pub struct Part<T, K>(PhantomData<Invariant<(T, K)>>);
+
+type Invariant<T> = fn(T) -> T;
 
 /// It does not name `T`, so it prolongs only the borrows that it holds.
 pub struct Kept<H> {
