@@ -11,28 +11,37 @@ mod linked;
 #[doc(hidden)]
 pub use linked::{Linked, describe_generated, inventory};
 
-macro_rules! with_origins {
-    ($($item:item)*) => { $(#[cfg(feature = "origins")] $item)* };
-}
+#[cfg(feature = "origins")]
+mod builder;
+#[cfg(feature = "origins")]
+mod columns;
+#[cfg(feature = "origins")]
+mod compose;
+#[cfg(feature = "origins")]
+mod error;
+#[cfg(feature = "origins")]
+mod json;
+#[cfg(feature = "origins")]
+mod map;
+#[cfg(feature = "origins")]
+mod mappings;
+#[cfg(feature = "origins")]
+mod registry;
+#[cfg(feature = "origins")]
+mod source;
+#[cfg(feature = "origins")]
+mod writer;
 
-with_origins! {
-    mod builder;
-    mod columns;
-    mod compose;
-    mod error;
-    mod json;
-    mod map;
-    mod mappings;
-    mod registry;
-    mod source;
-    mod writer;
-
-    pub use error::Error;
-    pub use map::{Origin, OriginMap};
-    pub use registry::{register, resolve};
-    pub(crate) use registry::{panic_column, rewrite};
-    pub use writer::{Generated, Writer};
-}
+#[cfg(feature = "origins")]
+pub use error::Error;
+#[cfg(feature = "origins")]
+pub use map::{Origin, OriginMap};
+#[cfg(feature = "origins")]
+pub(crate) use registry::{panic_column, rewrite};
+#[cfg(feature = "origins")]
+pub use registry::{register, resolve};
+#[cfg(feature = "origins")]
+pub use writer::{Generated, Writer};
 
 /// The origin of `location`, or else itself. Only findings have a place to say why a map is refused.
 pub(crate) fn follow(mut location: crate::Location) -> crate::Location {

@@ -10,7 +10,7 @@ use std::panic::RefUnwindSafe;
 use super::brief::{self, Borrowed, Brief, Briefly, UnlessSecret};
 use super::held::{AtEntry, Builtin, Copied, Eager, Lent, Opaque};
 
-pub struct Rung<const N: u8, T: ?Sized, Gate>(PhantomData<(fn(&T), Gate)>);
+pub struct Rung<const N: u8, T: ?Sized, Gate>(PhantomData<fn(&T, Gate)>);
 
 impl<const N: u8, T: ?Sized, Gate> Rung<N, T, Gate> {
     pub(crate) const NEW: Self = Self(PhantomData);

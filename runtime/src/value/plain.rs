@@ -1,5 +1,7 @@
 //! The std types that our own code can store, without running any of the user's.
 
+#![expect(clippy::unnecessary_cast, reason = "one expression serves every width")]
+
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
 use std::ffi::{CStr, CString, OsStr, OsString};
