@@ -242,3 +242,25 @@ impl ContextKind {
         matches!(self, Self::Loop | Self::Closure)
     }
 }
+
+impl Unit {
+    /// A unit with only its body's context.
+    pub(crate) fn empty(name: String, origin: Location) -> Self {
+        Self {
+            name,
+            contexts: vec![Context::unconditional(ContextKind::Body, 0, origin.clone())],
+            origin,
+            symbols: Vec::new(),
+            inputs: Vec::new(),
+            params: Vec::new(),
+            outputs: Vec::new(),
+            statements: Vec::new(),
+        }
+    }
+}
+
+impl Context {
+    pub(crate) fn unconditional(kind: ContextKind, parent: ContextId, origin: Location) -> Self {
+        Self { kind, parent, condition: None, choice: None, last_run: None, origin }
+    }
+}

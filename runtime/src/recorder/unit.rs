@@ -11,16 +11,7 @@ impl History {
     pub fn to_unit(&self) -> Unit {
         let origin = self.calls.first().map(|call| call.frame.location.clone());
         let origin = origin.unwrap_or_else(|| Location::from(std::panic::Location::caller()));
-        let mut unit = Unit {
-            name: "history".into(),
-            contexts: vec![context(ContextKind::Body, 0, &origin)],
-            origin,
-            symbols: Vec::new(),
-            inputs: Vec::new(),
-            params: Vec::new(),
-            outputs: Vec::new(),
-            statements: Vec::new(),
-        };
+        let mut unit = Unit::empty("history".into(), origin);
         let (mut callees, mut waiting) = (vec![Vec::new(); self.calls.len()], Vec::new());
         for (index, call) in self.calls.iter().enumerate().rev() {
             match call.parent.filter(|parent| *parent < index) {
@@ -43,10 +34,10 @@ impl History {
             let has_remark = call.outcome != Outcome::Returned;
             if has_remark || !callees[index].is_empty() {
                 let scope = unit.contexts.len();
-                unit.contexts.push(context(
+                unit.contexts.push(Context::unconditional(
                     ContextKind::Scope(call.frame.function.clone().into()),
                     around,
-                    own,
+                    own.clone(),
                 ));
                 waiting.extend(has_remark.then_some((None, index, scope)));
                 waiting.extend(callees[index].iter().map(|&callee| (Some(callee), callee, scope)));
@@ -103,8 +94,4 @@ fn statement(kind: Kind, callee: String, context: usize, origin: &Location) -> S
         context,
         origin: origin.clone(),
     }
-}
-
-fn context(kind: ContextKind, parent: usize, origin: &Location) -> Context {
-    Context { kind, parent, condition: None, choice: None, last_run: None, origin: origin.clone() }
 }

@@ -16,10 +16,11 @@ use std::collections::{BTreeMap, HashMap};
 use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use diagnose::Level;
+use diagnose::record::Coverage;
 use sha2::{Digest, Sha256};
 
 use crate::output::counted;
-use crate::report::{Finding, Guard, Run};
+use crate::report::{Finding, Run};
 use finding::Article;
 
 /// The page takes no more findings once it is this large.
@@ -125,14 +126,14 @@ fn group(Finding { diagnostic, .. }: &Finding) -> &'static str {
 }
 
 struct GuardRow<'a> {
-    guard: &'a Guard,
+    guard: &'a Coverage,
     outcome: Outcome,
     /// The fingerprint of its finding.
     finding: Option<u64>,
 }
 
 /// Failed guards first, then those that never ran.
-fn guard_rows<'a>(guards: &'a [Guard], findings: &[Finding]) -> Vec<GuardRow<'a>> {
+fn guard_rows<'a>(guards: &'a [Coverage], findings: &[Finding]) -> Vec<GuardRow<'a>> {
     let mut violations = HashMap::new();
     for Finding { diagnostic, .. } in findings.iter().rev() {
         if let Some(explanation) = &diagnostic.explanation {
@@ -158,7 +159,7 @@ enum Outcome {
 }
 
 impl Outcome {
-    fn of(guard: &Guard) -> Self {
+    fn of(guard: &Coverage) -> Self {
         match (guard.failed, guard.evaluated) {
             (true, _) => Self::Failed,
             (false, true) => Self::Held,

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::path::PathBuf;
 
-use diagnose::{Diagnostic, Level, Location};
+use diagnose::record::Coverage;
+use diagnose::{Diagnostic, Level};
 
 use crate::output::counted;
 
@@ -12,8 +13,8 @@ use crate::output::counted;
 pub struct Run {
     /// One for each rule and site, most severe first.
     pub findings: Vec<Finding>,
-    /// Every guard that some process holds, in source order.
-    pub guards: Vec<Guard>,
+    /// Every guard that some process holds, in source order, with what became of it in all of them.
+    pub guards: Vec<Coverage>,
     /// What was damaged, dropped or cut.
     pub warnings: Vec<String>,
     /// The repository's root. Paths in findings and guards are relative to it, or lie outside it.
@@ -29,23 +30,6 @@ pub struct Finding {
     pub diagnostic: Diagnostic,
     /// Whether the baseline lacks it, if there is a baseline.
     pub new: Option<bool>,
-}
-
-/// A guard, and what became of it in all processes together.
-#[derive(Debug)]
-pub struct Guard {
-    /// Its condition.
-    pub text: String,
-    /// `requires`, `ensures`, `invariant` or `check`.
-    pub kind: String,
-    /// The function that it guards.
-    pub function: String,
-    /// Where it is written.
-    pub location: Location,
-    /// Whether any process evaluated it.
-    pub evaluated: bool,
-    /// Whether it was ever false.
-    pub failed: bool,
 }
 
 impl Run {

@@ -10,7 +10,7 @@ use diagnose::record::{Body, Coverage, Error, Flight, Occurrence, Reader, Record
 use diagnose::{Diagnostic, Level, Note, Rule};
 use walkdir::WalkDir;
 
-use super::{Checkout, Finding, Guard, Run};
+use super::{Checkout, Finding, Run};
 use crate::output::counted;
 use crate::runner::outcome::{self, Outcome};
 
@@ -44,10 +44,7 @@ pub fn merge(sources: &[PathBuf], checkout: &Checkout, unreached: bool) -> Resul
     }
     run.findings =
         diagnostics.into_iter().map(|diagnostic| Finding { diagnostic, new: None }).collect();
-    run.guards = Vec::from_iter(guards.into_iter().map(|it| {
-        let Coverage { text, kind, function, location, evaluated, failed, .. } = it;
-        Guard { text, kind, function, location, evaluated, failed }
-    }));
+    run.guards = guards;
     checkout.place(&mut run);
     run.sort();
     Ok(run)

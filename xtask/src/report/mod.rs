@@ -16,7 +16,7 @@ use anyhow::Result;
 use diagnose::Level;
 
 pub use checkout::Checkout;
-pub use findings::{Finding, Guard, Run};
+pub use findings::{Finding, Run};
 pub use merge::{files, merge};
 
 use crate::output::{counted, say};

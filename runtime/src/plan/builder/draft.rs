@@ -37,16 +37,7 @@ pub struct Checkpoint {
 
 impl Draft {
     pub fn new(name: String, origin: Location, stamp: Stamp) -> Self {
-        let unit = Unit {
-            name,
-            contexts: vec![context(ContextKind::Body, 0, origin.clone())],
-            origin,
-            symbols: Vec::new(),
-            inputs: Vec::new(),
-            params: Vec::new(),
-            outputs: Vec::new(),
-            statements: Vec::new(),
-        };
+        let unit = Unit::empty(name, origin);
         Self::resume(loaded(unit, || stamp), stamp)
     }
 
@@ -121,7 +112,7 @@ impl Draft {
 
     pub fn enter(&mut self, name: Cow<'static, str>, handlers: Arc<Operation>, origin: Location) {
         let Definition { unit, scopes, .. } = &mut self.definition;
-        unit.contexts.push(context(ContextKind::Scope(name), self.context, origin));
+        unit.contexts.push(Context::unconditional(ContextKind::Scope(name), self.context, origin));
         scopes.push(Some(handlers));
         self.context = scopes.len() - 1;
     }
@@ -190,8 +181,4 @@ pub fn loaded(unit: Unit, stamp: impl Fn() -> Stamp) -> Definition {
         scopes: vec![None; scopes],
         bindings: vec![Binding::default(); bindings],
     }
-}
-
-fn context(kind: ContextKind, parent: ContextId, origin: Location) -> Context {
-    Context { kind, parent, condition: None, choice: None, last_run: None, origin }
 }
