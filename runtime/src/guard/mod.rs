@@ -5,6 +5,7 @@
 mod explanation;
 mod inventory;
 pub(crate) mod named;
+mod outcome;
 mod part;
 mod registry;
 mod replay;

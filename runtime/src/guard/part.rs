@@ -124,7 +124,8 @@ macro_rules! rung {
 // - `peeked`: the same of a variable, which the clause may be about to change;
 // - `copied`: a copy of what a borrow points to;
 // - `detached`: nothing that borrows.
-descend!(20 21 22 23 24 25 26 27 28 29 30 31);
+// Rungs 32 to 37 are for a `Result`.
+descend!(20 21 22 23 24 25 26 32 33 34 35 36 37 27 28 29 30 31);
 
 // A scalar stays in its register, which it could not if its address were kept.
 way!(ByValue [T: Scalar] |value: &T| -> T { **value });

@@ -11,7 +11,7 @@ use super::{Missing, decode, user};
 /// The most that the text of one error takes.
 pub const ERROR_BYTES: usize = 4_096;
 /// A chain of sources may be a cycle.
-const MAX_CAUSES: usize = 16;
+pub const MAX_CAUSES: usize = 16;
 
 /// An error, with whichever of these traits its type has.
 #[derive(Clone, Copy)]

@@ -49,7 +49,7 @@ pub enum Missing {
     StillRunning,
     /// The call's other values used up the space.
     NoRoom,
-    /// It is a part of a guard, which could move or change it.
+    /// It is a part of a guard, and may be moved or changed, or hold a cell.
     NotKept,
     /// It comes from the flight recorder or a signal handler, which keep less.
     NotRecorded,
@@ -77,7 +77,7 @@ impl Missing {
             }
             Self::Hidden => "it was passed with `.hidden()`".into(),
             Self::NotKept => {
-                "the guard could move or change it; compare it, or pass it by reference".into()
+                "it may be moved or changed, or hold a cell; compare it, or name it in the guard's message".into()
             }
             Self::NotRecorded => {
                 "a running call keeps only its first scalars and lengths; pass what matters as one"

@@ -99,7 +99,7 @@ fn a_value_is_shown_as_it_was_used() {
     let finding = violation(|| check!(stack.pop() == Some(8)));
     let report = terminal::render(&finding);
     assert!(report.contains("stack.pop() = Some(7)"), "{report}");
-    assert!(report.contains("`stack` not shown: the guard could move or change it"), "{report}");
+    assert!(report.contains("`stack` not shown: it may be moved or changed"), "{report}");
     let name = String::from("used up");
     assert_eq!(
         why(move || check!(Vec::from(name).is_empty())),
@@ -162,4 +162,33 @@ fn secrets_and_skipped_parameters_stay_hidden() {
         assert!(!everything.to_lowercase().contains("hunter2"), "{everything}");
     }
     assert!(why(|| pay("hunter2")).contains("card.len() = 7"));
+}
+
+#[test]
+fn a_returned_result_is_shown_whatever_its_error_type() {
+    use std::{cell::Cell, error::Error, io};
+
+    use anyhow::Context;
+
+    #[ensures(|ret| ret.is_ok() == fails)]
+    fn read(fails: bool) -> io::Result<Vec<u8>> {
+        if fails { Err(io::ErrorKind::NotFound.into()) } else { Ok(vec![1, 2]) }
+    }
+    #[ensures(|ret| ret.as_ref().is_ok_and(|state| *state == State::Open))]
+    fn boxed(text: &str) -> Result<State, Box<dyn Error>> {
+        text.parse::<u8>()?;
+        Ok(State::Closed)
+    }
+    #[ensures(|ret| ret.is_ok() == text.is_empty())]
+    fn chained(text: &str) -> anyhow::Result<Cell<u8>> {
+        Ok(Cell::new(text.parse().context("no count")?))
+    }
+    let returned = |told: String| told.rsplit_once("ret = ").unwrap().1.to_owned();
+    assert_eq!(returned(why(|| read(true))), "Err(Kind(NotFound)); fails = true");
+    assert_eq!(returned(why(|| read(false))), "Ok([2 bytes]); fails = false");
+    assert!(why(|| boxed("1")).ends_with("; ret.as_ref() = Ok(Closed); ret = Ok(Closed)"));
+    assert_eq!(returned(why(|| boxed("x"))), "Err(invalid digit found in string)");
+    assert!(returned(why(|| chained("1"))).starts_with("Ok(<Cell<u8>>);"));
+    let empty = "Err(no count: cannot parse integer from empty string);";
+    assert!(returned(why(|| chained(""))).starts_with(empty));
 }
