@@ -35,8 +35,9 @@ impl Explanation {
         // Formatting may run named guards.
         let mut inner = named::take_answer().and_then(|answer| answer.of_any(&[clause.callee]));
         let mut help = table.help.clone();
+        // A `const fn` has not answered, and neither has a guard that was called by another name.
         if let Some((call, callee)) = call.as_ref().and_then(|call| Some((call, call.guard()?))) {
-            inner = named::replay(callee, call);
+            inner = if callee.is_const { named::replay(callee, call) } else { inner };
             help = callee.table().help.clone().filter(|_| inner.is_none()).or(help);
         }
         let mut operands = Vec::new();

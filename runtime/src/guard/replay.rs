@@ -101,11 +101,10 @@ impl<'a> Invocation<'a> {
         Some(unsafe { copy.cast::<T>().read() })
     }
 
-    /// The `const` named guard that was called, if it was one.
+    /// The named guard that was called, if it was one.
     pub(super) fn guard(&self) -> Option<&'static Site> {
         let path = self.callee.strip_suffix('>').and_then(|it| it.split('<').next());
         let path = path.unwrap_or(self.callee);
-        registry::unordered()
-            .find(|site| site.is_const && site.is_in(path) && site.table().kind == GuardKind::Named)
+        registry::unordered().find(|site| site.is_in(path) && site.table().kind == GuardKind::Named)
     }
 }

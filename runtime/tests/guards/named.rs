@@ -154,3 +154,13 @@ fn it_explains_itself_to_a_guard_that_is_composed_at_run_time() {
     let mismatch = check.explain((&0_u32,)).unwrap_err();
     assert_eq!(crate::told(&mismatch.explanation), "ships(qty); qty = 0 => qty > 0; qty = 0");
 }
+
+#[test]
+fn under_another_name_it_still_gives_its_help() {
+    use rules::shippable as can_ship;
+
+    let qty = 0;
+    let direct = crate::violation(|| check!(rules::shippable(qty))).explanation.unwrap();
+    let renamed = crate::violation(|| check!(can_ship(qty))).explanation.unwrap();
+    assert_eq!(renamed.help.unwrap(), direct.inner.unwrap().help.unwrap());
+}
