@@ -46,6 +46,8 @@ pub enum Link {
     OnStack,
     /// It started the task or thread that the frame before ran in.
     Spawner,
+    /// It was lower on the stack of the thread that spawned the work, as that happened.
+    OnSpawnerStack,
 }
 
 /// A remark, or a section of remarks.
@@ -71,6 +73,7 @@ impl Link {
         match self {
             _ if has_spawned => Self::Spawner,
             Self::Failed => Self::Failed,
+            Self::Spawner | Self::OnSpawnerStack => Self::OnSpawnerStack,
             _ => Self::OnStack,
         }
     }
@@ -82,6 +85,7 @@ impl Link {
             Self::Caller => "called by",
             Self::OnStack => "also on this thread's stack:",
             Self::Spawner => "spawned from",
+            Self::OnSpawnerStack => "also on the spawner's stack:",
         }
     }
 }

@@ -114,6 +114,9 @@ impl Spawners {
         self.spawns().flat_map(|(place, mut calls)| {
             calls.iter_mut().take(1).for_each(|newest| newest.narrow(place.file(), place.line()));
             let mut frames: Vec<_> = callers(None, &calls).collect();
+            for older in frames.iter_mut().filter(|it| it.frame.link == Link::OnStack) {
+                older.frame.link = Link::OnSpawnerStack;
+            }
             frames.iter_mut().take(1).for_each(|newest| newest.frame.link = Link::Spawner);
             frames
         })

@@ -124,7 +124,7 @@ macro_rules! enums {
 
 enums! {
     Level as WireLevel { None, Note, Warning, Error }
-    Link as WireLink { Failed, Caller, OnStack, Spawner }
+    Link as WireLink { Failed, Caller, OnStack, Spawner, OnSpawnerStack }
     Missing as WireMissing {
         NoDebug, Skipped, NeedsShow, Owned, Shed, BuiltinOnly, FormatterFailed, StillRunning, NoRoom,
         NotKept, NotRecorded,

@@ -301,3 +301,18 @@ fn a_spawner_and_its_future_can_cross_threads_and_unwinding() {
     crosses(Spawner::here());
     crosses(Spawner::here().future(std::future::ready(1)));
 }
+
+#[test]
+fn the_calls_below_a_spawner_are_not_said_to_be_on_this_thread() {
+    #[diagnose]
+    fn outer(work: fn() -> Stack) -> Stack {
+        work()
+    }
+    #[diagnose]
+    fn spawn() -> Stack {
+        std::thread::spawn(Spawner::here().closure(|| Stack::capture(0, 8))).join().unwrap()
+    }
+    crate::install();
+    let phrases: Vec<_> = outer(spawn).frames.iter().map(|frame| frame.link.phrase()).collect();
+    assert_eq!(phrases, ["spawned from", "also on the spawner's stack:"]);
+}
