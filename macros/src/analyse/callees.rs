@@ -25,7 +25,7 @@ pub(super) const ADAPTERS: &[&str] = &[
 ];
 /// The same, and they leave the error alone.
 pub(super) const PASSERS: &[&str] =
-    &["map", "inspect", "inspect_err", "copied", "cloned", "in_current_span"];
+    &["map", "inspect", "inspect_err", "copied", "cloned", "instrument", "in_current_span"];
 /// Methods that drop the error unread.
 const DISCARDERS: &[&str] =
     &["ok", "is_ok", "is_err", "is_ok_and", "unwrap_or", "unwrap_or_default", "map_or", "or"];

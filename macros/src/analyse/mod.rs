@@ -2,6 +2,8 @@
 
 pub mod callees;
 mod discards;
+pub mod hazards;
+pub mod hidden_exit;
 pub mod parameters;
 pub mod survey;
 pub mod types;

@@ -5,7 +5,7 @@ use syn::visit::{self, Visit};
 use syn::{Block, Expr, Item, Macro};
 
 /// The macros of std that neither return nor await by themselves.
-const PLAIN_MACROS: &[&str] = &[
+pub(super) const PLAIN_MACROS: &[&str] = &[
     "addr_of",
     "addr_of_mut",
     "assert",

@@ -1,15 +1,13 @@
 //! What the spelling of a type tells.
 
-use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::visit::{self, Visit};
+use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    GenericArgument, Generics, Lifetime, PathArguments, PathSegment, ReturnType, Type,
+    GenericArgument, PathArguments, PathSegment, ReturnType, Type,
     TypeParamBound, parse_quote,
 };
-
-use super::callees::is_capitalised;
 
 const PRIMITIVES: &[&str] = &[
     "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32",
@@ -25,7 +23,7 @@ pub fn bare(ty: &Type) -> &Type {
     }
 }
 
-fn last_segment(ty: &Type) -> Option<&PathSegment> {
+pub(super) fn last_segment(ty: &Type) -> Option<&PathSegment> {
     if let Type::Path(path) = bare(ty) { path.path.segments.last() } else { None }
 }
 
@@ -82,7 +80,20 @@ pub fn nameable(ty: &Type) -> Option<Type> {
     eraser.0.then_some(erased)
 }
 
-fn is_callable(bound: &TypeParamBound) -> bool {
+/// Whether it holds an `impl Fn` or the like.
+pub fn has_callable(ty: &Type) -> bool {
+    struct Finder(bool);
+    impl Visit<'_> for Finder {
+        fn visit_type_impl_trait(&mut self, opaque: &syn::TypeImplTrait) {
+            self.0 |= opaque.bounds.iter().any(is_callable);
+        }
+    }
+    let mut finder = Finder(false);
+    finder.visit_type(ty);
+    finder.0
+}
+
+pub(super) fn is_callable(bound: &TypeParamBound) -> bool {
     let TypeParamBound::Trait(bound) = bound else { return false };
     let mut segments = bound.path.segments.iter();
     segments.any(|segment| matches!(segment.arguments, PathArguments::Parenthesized(_)))
@@ -93,86 +104,6 @@ pub fn error_of(ty: &Type) -> Option<&Type> {
     let last = last_segment(ty).filter(|last| last.ident == "Result")?;
     let PathArguments::AngleBracketed(list) = &last.arguments else { return None };
     if let GenericArgument::Type(error) = list.args.get(1)? { Some(error) } else { None }
-}
-
-/// Trait selection ignores lifetimes: it picks an impl for `'static`, and the borrow check fails.
-pub enum Hazard {
-    None,
-    /// The type with `'__x` for every lifetime. A probe may use a trait that this implements.
-    Lifetimes(Box<Type>),
-    /// A trait object that no item of ours can name.
-    Unnameable,
-}
-
-pub fn hazard(ty: &Type, generics: &Generics) -> Hazard {
-    let lifetime = Lifetime::new("'__x", Span::call_site());
-    match bare(ty) {
-        Type::Reference(reference) => hazard(&reference.elem, generics),
-        Type::TraitObject(object) => {
-            let traits: Vec<_> = (object.bounds.iter())
-                .filter_map(|bound| match bound {
-                    TypeParamBound::Trait(bound) => Some(bound),
-                    _ => None,
-                })
-                .collect();
-            let mut segments = traits.iter().flat_map(|bound| &bound.path.segments);
-            if segments.any(|segment| !segment.arguments.is_none()) {
-                return Hazard::Unnameable;
-            }
-            Hazard::Lifetimes(parse_quote!(dyn #(#traits +)* #lifetime))
-        }
-        Type::Path(path) if path.qself.is_none() => {
-            let mut general = path.clone();
-            let mut segments = general.path.segments.iter_mut().rev();
-            let Some(PathArguments::AngleBracketed(list)) =
-                segments.next().map(|last| &mut last.arguments)
-            else {
-                return Hazard::None;
-            };
-            let is_parameter = |name| generics.type_params().any(|known| known.ident == name);
-            if segments
-                .any(|outer| is_capitalised(&outer.ident) || is_parameter(outer.ident.clone()))
-            {
-                return Hazard::None;
-            }
-            let mut borrows = false;
-            for argument in &mut list.args {
-                let GenericArgument::Lifetime(own) = argument else { return Hazard::None };
-                borrows |= own.ident != "static";
-                *own = lifetime.clone();
-            }
-            if borrows { Hazard::Lifetimes(Box::new(Type::Path(general))) } else { Hazard::None }
-        }
-        _ => Hazard::None,
-    }
-}
-
-/// Whether an argument of the type may borrow. Its `Error` impl then often asks for `'static`.
-pub fn has_open_arguments(ty: &Type, generics: &Generics) -> bool {
-    struct Finder<'a>(&'a Generics, bool);
-    impl Visit<'_> for Finder<'_> {
-        fn visit_lifetime(&mut self, lifetime: &Lifetime) {
-            self.1 |= lifetime.ident != "static";
-        }
-
-        fn visit_type(&mut self, ty: &Type) {
-            self.1 |= matches!(ty, Type::Reference(reference) if reference.lifetime.is_none());
-            visit::visit_type(self, ty);
-        }
-
-        fn visit_path(&mut self, path: &syn::Path) {
-            // The generics of an enclosing `impl` are out of sight, and have short names.
-            self.1 |= path.segments.first().is_some_and(|PathSegment { ident, .. }| {
-                ident == "Self"
-                    || (is_capitalised(ident) && ident.to_string().len() <= 2)
-                    || self.0.type_params().any(|known| known.ident == *ident)
-            });
-            visit::visit_path(self, path);
-        }
-    }
-    let mut finder = Finder(generics, false);
-    last_segment(ty).into_iter().for_each(|last| finder.visit_path_arguments(&last.arguments));
-    finder.1
 }
 
 /// A type or a pattern, spaced as rustfmt would.

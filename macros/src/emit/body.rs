@@ -46,7 +46,8 @@ pub fn assemble(
     let in_task = |inner: Block| quote!(#cursor.wait(async move #inner).await);
     let Some(returns) = &shape.returns else {
         let run = match shape.is_enclosed {
-            true => in_task(within_braces(&block, quote!(#enclosed #block))),
+            // The arm drops the tail's temporaries before the parameters, in every edition.
+            true => in_task(within_braces(&block, quote!(#enclosed match () { () => #block }))),
             false => {
                 block.stmts.insert(0, verbatim(start));
                 return block;

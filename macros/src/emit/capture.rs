@@ -11,7 +11,8 @@ use super::local;
 use super::shape::{FrameKind, Shape};
 use crate::analyse::parameters::{Parameter, expects_unused};
 use crate::analyse::survey::{Survey, for_each_token};
-use crate::analyse::types::{self, Hazard};
+use crate::analyse::hazards::{self, Hazard};
+use crate::analyse::types;
 use crate::analyse::wrappers::OwnBody;
 use crate::attribute::Options;
 use crate::table::{Capture, Treatment};
@@ -88,7 +89,9 @@ impl Captures {
                     covered.iter().map(|name| request.options.shows(name)).collect();
                 let is_shown = choices.contains(&Some(true));
                 let ty = parameter.ty.as_ref().or(request.self_type).filter(|_| is_whole);
-                let hazard = ty.map_or(Hazard::None, |ty| types::hazard(ty, &signature.generics));
+                let hazard = ty.map_or(Hazard::None, |ty| {
+                    hazards::hazard(&hazards::spelled_out(ty, request.self_type), &signature.generics)
+                });
                 let treatment = match () {
                     () if covered.is_empty() => continue,
                     () if choices.contains(&Some(false)) || is_expected(parameter) => {
@@ -205,10 +208,8 @@ pub fn error_ladder(
     generics: &Generics,
 ) -> TokenStream {
     let error = types::error_of(returns);
-    let hazard = error.map_or(Hazard::None, |error| types::hazard(error, generics));
-    if matches!(hazard, Hazard::None)
-        && error.is_some_and(|error| types::has_open_arguments(error, generics))
-    {
+    let hazard = error.map_or(Hazard::None, |error| hazards::hazard(error, generics));
+    if !matches!(hazard, Hazard::Lifetimes(_)) && hazards::has_open_error(returns, generics) {
         return quote!(#private::outcome::<#private::NoErrorTrait, _>(&#result));
     }
     // With the type named, a mistake in the body causes no second error here.

@@ -9,12 +9,12 @@ use std::mem;
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, ExprBreak, Ident, Item, Label, Lifetime, Stmt, Token, parse_quote};
+use syn::{Block, Expr, ExprBreak, Ident, Item, Label, Lifetime, Stmt, Token, parse_quote_spanned};
 
 use super::shape::{FrameKind, Shape};
-use super::{local, local_at, verbatim};
-use crate::analyse::callees;
+use super::{local, local_at, verbatim, within_braces};
 use crate::analyse::survey::Survey;
+use crate::analyse::{callees, hidden_exit};
 use crate::position::{self, Extent};
 use crate::table::{Callee, Point, Range};
 
@@ -105,7 +105,12 @@ impl<'a> Marker<'a> {
                     Stmt::Expr(value, None) if tail == Use::Returned => Some(value),
                     _ => None,
                 };
-                let callee = callee.and_then(|value| self.callee(value, range));
+                let callee = match callee.and_then(|value| self.callee(value, range)) {
+                    None if self.shape.is_enclosed && is_alone => {
+                        hidden_exit::callee(&run[0], callee, range)
+                    }
+                    found => found,
+                };
                 self.current = self.mark(start.0, range, callee);
                 block.stmts.push(verbatim(self.current.clone()));
             }
@@ -211,21 +216,25 @@ impl<'a> Marker<'a> {
         self.block(body, Use::Other);
         if let Some(head) = self.loops.pop().and_then(|finished| finished.head) {
             // The `if` keeps the mark reachable after a body that always breaks.
-            *body = Block {
-                brace_token: Default::default(),
-                stmts: vec![verbatim(quote!(if true #body #head))],
-            };
+            *body = within_braces(body, quote!(if true #body #head));
         }
     }
 
     /// Turns a `return` into a `break` out of the body.
     fn leave(&self, expression: &mut Expr) {
         if let (Expr::Return(exit), Some(_)) = (&mut *expression, &self.shape.returns) {
+            // rustc warns of `break 'label {…}`, which looks like a labelled block.
+            let value = exit.expr.take().map(|value| match *value {
+                Expr::Block(_) | Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_) => {
+                    Box::new(Expr::Verbatim(quote!((#value))))
+                }
+                _ => value,
+            });
             *expression = Expr::Break(ExprBreak {
                 attrs: mem::take(&mut exit.attrs),
                 break_token: Token![break](exit.return_token.span),
                 label: Some(self.shape.label.clone()),
-                expr: exit.expr.take(),
+                expr: value,
             });
         }
     }
@@ -291,7 +300,8 @@ impl VisitMut for Marker<'_> {
             Expr::Closure(_) | Expr::Async(_) | Expr::Const(_) | Expr::TryBlock(_) => {}
             Expr::Try(_) => self.question_mark(expression),
             Expr::Return(exit) if self.shape.may_fail && exit.attrs.is_empty() => {
-                let mut block: Block = parse_quote!({});
+                // In the user's edition, so that the value's temporaries drop no earlier.
+                let mut block: Block = parse_quote_spanned!(exit.return_token.span=> {});
                 block.stmts.push(Stmt::Expr(mem::replace(expression, Expr::PLACEHOLDER), None));
                 self.block(&mut block, Use::Other);
                 *expression = Expr::Verbatim(quote!((#block)));

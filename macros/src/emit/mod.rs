@@ -15,13 +15,18 @@ use self::marks::Marker;
 use self::shape::Shape;
 use crate::analyse::survey::Survey;
 use crate::analyse::wrappers::with_own_body;
-use crate::analyse::{callees, parameters};
+use crate::analyse::{callees, parameters, types};
 use crate::attribute::{Function, Options};
 use crate::guard::{self, Weaver, named};
 use crate::position::Extent;
 use crate::{lower, operation};
 
 pub fn instrument(function: Function<'_>, options: &Options) -> syn::Result<()> {
+    // The body of a naked function may hold nothing but its assembly.
+    let is_naked = |each| parameters::holds(each, |word| word == "naked");
+    if options.guards.is_empty() && function.attributes.iter().any(is_naked) {
+        return Ok(());
+    }
     let weaver = Weaver::new(&function, options)?;
     if !options.has_frame || descriptor::is_present(function.block) {
         guard::without_frame(function, &weaver, options);
@@ -48,7 +53,9 @@ pub fn instrument(function: Function<'_>, options: &Options) -> syn::Result<()> 
         if options.is_named {
             preamble.extend(named::rewrite(attributes, signature, &mut own.block, options));
         }
-        if signature.constness.is_some() {
+        // An inner async block would hide the bound that gives a returned closure its signature.
+        let hides_bound = own.is_async && shape.is_enclosed && types::has_callable(&own.returns);
+        if signature.constness.is_some() || hides_bound {
             weaver.weave(&mut own, &survey, None);
             preamble.extend(descriptor::declare(&table, &parameters, None, options, &private));
             return own.block;

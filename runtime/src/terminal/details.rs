@@ -82,11 +82,13 @@ impl<'a> Lines<'a> {
 
     /// Other failures, recent calls, notes, and why values are missing.
     pub fn remarks(&mut self, diagnostic: &'a Diagnostic) {
+        let first = diagnostic.stack.frames.first().map(|frame| &frame.function);
         self.list(&diagnostic.also_failed, |lines, other| {
-            let here = other.during.as_ref().map_or("here".into(), |name| format!("in {name}"));
-            let label = format!("also failed {}; not known to be the cause: ", text::line(&here));
-            lines.say(&label, &other.message);
+            lines.say("also failed here; not known to be the cause: ", &other.message);
             lines.frames("  ", &other.frames);
+            if let Some(caller) = other.during.as_ref().filter(|name| Some(*name) != first) {
+                lines.say("  during ", caller);
+            }
         });
         let recent = &diagnostic.recent;
         if !recent.is_empty() {

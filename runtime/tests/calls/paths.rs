@@ -125,6 +125,26 @@ fn exits_inside_macros_are_seen() {
 }
 
 #[test]
+fn the_only_exit_inside_a_macro_of_std_joins_the_path() {
+    #[diagnose]
+    fn one(text: &str) -> Result<String, Import> {
+        Ok(format!("{:?}", number(text)?))
+    }
+    #[diagnose]
+    fn two(text: &str) -> Result<Vec<u32>, ParseIntError> {
+        Ok(vec![number(text).unwrap_or(0), text.parse()?])
+    }
+    #[diagnose]
+    fn rivals(text: &str) -> Parsed {
+        assert_eq!(number(text)?, number("second")?);
+        Ok(0)
+    }
+    assert_eq!(path(&reported(|| one("x"))), [r#"number(text: "x")"#, r#"one(text: "x")"#]);
+    assert_eq!(path(&reported(|| two("x"))), [r#"two(text: "x")"#]);
+    assert_eq!(path(&reported(|| rivals("1"))), [r#"rivals(text: "1")"#]);
+}
+
+#[test]
 fn a_handled_error_is_never_named_as_the_cause() {
     #[diagnose]
     fn fallback() -> Parsed {
