@@ -313,7 +313,7 @@ pub(super) fn is_pinning(call: &ExprCall) -> bool {
     call.args.len() == 1 && names.take(2).eq(["pin", "Box"].iter())
 }
 
-pub(super) fn ends_in(function: &Expr, test: impl Fn(&Ident) -> bool) -> bool {
+pub fn ends_in(function: &Expr, test: impl Fn(&Ident) -> bool) -> bool {
     let Expr::Path(path) = ungroup(function) else { return false };
     path.path.segments.last().is_some_and(|last| test(&last.ident))
 }

@@ -12,8 +12,10 @@ use super::callees::{is_among, is_capitalised};
 use super::types::{bare, error_of, is_callable, last_segment};
 
 /// Types of std that are `Debug` if their arguments are.
-const CONTAINERS: &[&str] =
-    &["Option", "Box", "Rc", "Arc", "Vec", "VecDeque", "Pin", "RefCell", "Mutex", "RwLock", "HashMap", "BTreeMap", "Result"];
+const CONTAINERS: &[&str] = &[
+    "Option", "Box", "Rc", "Arc", "Vec", "VecDeque", "Pin", "RefCell", "Mutex", "RwLock",
+    "HashMap", "BTreeMap", "Result",
+];
 
 /// Trait selection ignores lifetimes: it picks an impl for `'static`, and the borrow check fails.
 pub enum Hazard {
@@ -199,4 +201,3 @@ fn has_open_arguments(ty: &Type, generics: &Generics) -> bool {
     last_segment(ty).into_iter().for_each(|last| finder.visit_path_arguments(&last.arguments));
     finder.1
 }
-

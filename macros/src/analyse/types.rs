@@ -5,8 +5,7 @@ use quote::ToTokens;
 use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    GenericArgument, PathArguments, PathSegment, ReturnType, Type,
-    TypeParamBound, parse_quote,
+    GenericArgument, PathArguments, PathSegment, ReturnType, Type, TypeParamBound, parse_quote,
 };
 
 const PRIMITIVES: &[&str] = &[

@@ -122,6 +122,7 @@ impl Cover<'_> {
         if self.options.ignore && self.options.guards.is_empty() && !self.options.is_named {
             return Ok(());
         }
+        attributes_of(item).into_iter().for_each(|own| emit::lints::relax_expectations(own));
         match item {
             Item::Fn(ItemFn { attrs: attributes, vis, sig: signature, block, .. }) => {
                 let may_be_default =

@@ -6,7 +6,7 @@ use syn::{Block, Generics, Stmt};
 
 use super::capture::{Captures, error_ladder};
 use super::shape::{FrameKind, Shape};
-use super::{local, verbatim, within_braces};
+use super::{lints, local, verbatim, within_braces};
 use crate::analyse::wrappers::OwnBody;
 
 pub fn assemble(
@@ -32,8 +32,7 @@ pub fn assemble(
         FrameKind::Inline => quote!(let #frame = #private::enter_inline(&__DIAGNOSE_SITE, #held);),
         FrameKind::Leaf => quote!(let #frame = #private::enter_leaf(&__DIAGNOSE_SITE, #held);),
     };
-    let uses_underscore =
-        captures.uses_underscore.then(|| quote!(#[allow(clippy::used_underscore_binding)]));
+    let uses_underscore = captures.uses_underscore.then(lints::allow_underscore);
     let whole = shape.reports.then(|| local("whole")).map(|whole| quote!(let #whole = &#frame;));
     let start = quote! {
         #before
@@ -43,13 +42,14 @@ pub fn assemble(
         #whole
     };
     let mut block = own.block;
+    let after_items = block.stmts.iter().take_while(|each| matches!(each, Stmt::Item(_))).count();
     let in_task = |inner: Block| quote!(#cursor.wait(async move #inner).await);
     let Some(returns) = &shape.returns else {
         let run = match shape.is_enclosed {
             // The arm drops the tail's temporaries before the parameters, in every edition.
             true => in_task(within_braces(&block, quote!(#enclosed match () { () => #block }))),
             false => {
-                block.stmts.insert(0, verbatim(start));
+                block.stmts.insert(after_items, verbatim(start));
                 return block;
             }
         };
@@ -58,7 +58,6 @@ pub fn assemble(
     // A break that is never taken pins the type, and keeps what follows the block reachable.
     let label = &shape.label;
     let never = |exit: TokenStream| quote!(if let #private::Some(#value) = #private::never() { #exit #value; });
-    let after_items = block.stmts.iter().take_while(|each| matches!(each, Stmt::Item(_))).count();
     block.stmts.insert(after_items, verbatim(never(quote!(break #label))));
     let run = quote!(let #result: #returns = #label: #block;);
     let run = match (shape.is_enclosed, shape.frame) {

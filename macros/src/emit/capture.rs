@@ -7,11 +7,11 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Attribute, FnArg, Generics, Ident, Pat, Safety, Signature, Type, parse_quote};
 
-use super::local;
 use super::shape::{FrameKind, Shape};
+use super::{lints, local};
+use crate::analyse::hazards::{self, Hazard};
 use crate::analyse::parameters::{Parameter, expects_unused};
 use crate::analyse::survey::{Survey, for_each_token};
-use crate::analyse::hazards::{self, Hazard};
 use crate::analyse::types;
 use crate::analyse::wrappers::OwnBody;
 use crate::attribute::Options;
@@ -75,7 +75,10 @@ impl Captures {
                 rebindings.extend(quote!(#keep #(#own_attributes)* let #pattern = #whole;));
                 names = vec![whole];
             } else if shape.is_enclosed && !is_expected(parameter) {
-                mentions.extend(names.iter().map(|name| quote!(#conditions let _ = &#name;)));
+                mentions.extend(names.iter().map(|name| {
+                    let allow = lints::allow_use_of(name);
+                    quote!(#conditions #allow let _ = &#name;)
+                }));
             }
             let is_whole = is_rebound || parameter.is_simple;
             let mut moved_through = None;
@@ -90,7 +93,10 @@ impl Captures {
                 let is_shown = choices.contains(&Some(true));
                 let ty = parameter.ty.as_ref().or(request.self_type).filter(|_| is_whole);
                 let hazard = ty.map_or(Hazard::None, |ty| {
-                    hazards::hazard(&hazards::spelled_out(ty, request.self_type), &signature.generics)
+                    hazards::hazard(
+                        &hazards::spelled_out(ty, request.self_type),
+                        &signature.generics,
+                    )
                 });
                 let treatment = match () {
                     () if covered.is_empty() => continue,
@@ -124,7 +130,7 @@ impl Captures {
                     let probe = probe(name);
                     captures.held.push(quote!(#conditions #probe));
                 }
-                captures.uses_underscore |= !is_rebound && name.to_string().starts_with('_');
+                captures.uses_underscore |= !is_rebound && lints::allow_use_of(name).is_some();
                 if !is_rebound && parameter.attributes.is_empty() {
                     unused.candidates.push(name.clone());
                 }
@@ -134,8 +140,10 @@ impl Captures {
                     (&names[0], local("moved"), &parameter.attributes);
                 let pattern = replace_pattern(&mut signature.inputs[index], name);
                 let (held, probe) = moved_through.unwrap_or_else(|| (local("nothing"), quote!(())));
+                let allow = lints::allow_use_of(name);
                 captures.before.extend(quote! {
                     #(#own_attributes)*
+                    #allow
                     let (#held, #pattern) = { let #moved = #name; (#probe, #moved) };
                 });
             }

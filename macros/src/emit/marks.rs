@@ -204,6 +204,12 @@ impl<'a> Marker<'a> {
         self.block(&mut block, tail);
         *body = match block.stmts.as_mut_slice() {
             [Stmt::Expr(unmarked, None)] => mem::replace(unmarked, Expr::PLACEHOLDER),
+            // rustc lets `drop` take a reference or a `Copy` value only as the whole of an arm.
+            [mark, Stmt::Expr(Expr::Call(call), None)]
+                if callees::ends_in(&call.func, |name| name == "drop" || name == "forget") =>
+            {
+                Expr::Verbatim(quote!(match { #mark } { () => #call }))
+            }
             _ => Expr::Verbatim(block.into_token_stream()),
         };
     }

@@ -3,6 +3,7 @@
 mod body;
 mod capture;
 mod descriptor;
+pub mod lints;
 mod marks;
 mod shape;
 
@@ -33,6 +34,7 @@ pub fn instrument(function: Function<'_>, options: &Options) -> syn::Result<()> 
         return Ok(());
     }
     let Function { attributes, signature, block, self_type, .. } = function;
+    lints::relax_expectations(attributes);
     let parameters = parameters::parameters(signature);
     options.check_names(&parameters.iter().flat_map(|each| &each.bindings).collect::<Vec<_>>())?;
     let crate_path = options.crate_path();
@@ -85,7 +87,11 @@ pub fn instrument(function: Function<'_>, options: &Options) -> syn::Result<()> 
         preamble.extend(descriptor::declare(&table, &parameters, Some(&shape), options, &private));
         let label = shape.returns.as_ref().map(|_| &shape.label);
         weaver.weave(&mut own, &survey, Some(&guard::Frame { label, caller }));
-        body::assemble(own, &captures, &shape, &signature.generics, &private)
+        let mut body = body::assemble(own, &captures, &shape, &signature.generics, &private);
+        if shape.returns.is_some() {
+            lints::disown_canonical_body(signature, &mut body);
+        }
+        body
     });
     block.stmts.insert(0, verbatim(preamble));
     Ok(())

@@ -78,3 +78,39 @@ fn debug_that_takes_a_lock_which_a_caller_holds() {
         #[diagnose] fn main() { let _held = LOCK.lock(); let _ = fail(&Locking); }"#;
     before_and_after("locking_debug", text, "skip(value)").ended(3);
 }
+
+#[test]
+fn an_error_impl_only_for_static_behind_an_associated_type() {
+    let text = r#"#[derive(Debug)] struct Near<'a>(&'a str);
+        impl std::fmt::Display for Near<'_> {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result { f.write_str(self.0) }
+        }
+        impl std::error::Error for Near<'static> {}
+        struct Word;
+        impl<'a> TryFrom<&'a str> for Word {
+            type Error = Near<'a>;
+            #[diagnose(/*OUT*/)]
+            fn try_from(text: &'a str) -> Result<Self, Self::Error> { Err(Near(text)) }
+        }
+        fn main() {}"#;
+    before_and_after("static_error", text, "ignore").ended(101).said("'static");
+}
+
+#[test]
+fn a_macro_that_names_its_function_sees_a_closure() {
+    let text = r#"macro_rules! here { () => {{ fn f() {} std::any::type_name_of_val(&f) }} }
+        #[diagnose(/*OUT*/)] fn name() -> Result<&'static str, ()> { Ok(here!()) }
+        fn main() { assert!(name().unwrap().ends_with("name::f")); }"#;
+    before_and_after("function_name", text, "ignore").ended(101).said("assertion");
+}
+
+#[test]
+fn an_async_function_that_returns_a_closure_and_has_a_macro_has_no_frame() {
+    let text = r#"macro_rules! give_up { () => { panic!("no handler") } }
+        #[diagnose] async fn handler() -> impl Fn(u8) { if true { give_up!() } |_| {} }
+        #[diagnose] fn main() {
+            assert!(diagnose::function("handler").is_some());
+            std::pin::pin!(handler()).poll(&mut std::task::Context::from_waker(std::task::Waker::noop()));
+        }"#;
+    run("async_closure", text).said("no handler").said("in main()").never_said("in handler(");
+}

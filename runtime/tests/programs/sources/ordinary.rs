@@ -73,3 +73,44 @@ pub fn twice<T: Clone, F: FnMut(T)>(value: T, mut visit: F) {
     visit(value.clone());
     visit(value);
 }
+
+/// A place in a ranking.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Rank(u8);
+
+#[ATTRIBUTE]
+impl Ord for Rank {
+    fn cmp(&self, other: &Self) -> core::cmp::Ordering {
+        other.0.cmp(&self.0)
+    }
+}
+
+#[ATTRIBUTE]
+impl PartialOrd for Rank {
+    fn partial_cmp(&self, other: &Self) -> Option<core::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// The first few ranks.
+#[ATTRIBUTE]
+pub fn podium() -> impl Iterator<Item = Rank> {
+    const PLACES: u8 = 3;
+    (0..PLACES).map(Rank)
+}
+
+macro_rules! refuse {
+    () => {
+        return Err(core::fmt::Error)
+    };
+}
+
+/// Accepts only the best.
+#[ATTRIBUTE]
+#[expect(clippy::needless_pass_by_value)]
+pub fn admit(rank: Rank, _round: u8) -> core::fmt::Result {
+    if rank.0 > 0 {
+        refuse!();
+    }
+    Ok(())
+}
