@@ -56,6 +56,8 @@ pub struct Survey {
     pub reports: bool,
     /// It has a `check!` that does not panic.
     pub has_lenient_check: bool,
+    /// It writes `Ok(…)` or `Err(…)`, so its return type may well be an alias of `Result`.
+    pub makes_result: bool,
     /// A macro could return from the function.
     pub may_hide_exit: bool,
     /// A macro could await.
@@ -79,7 +81,11 @@ impl Visit<'_> for Survey {
     fn visit_expr(&mut self, expression: &Expr) {
         let defers = matches!(expression, Expr::Closure(_) | Expr::Async(_));
         match expression {
-            Expr::Call(call) if super::callees::is_constructor(&call.func) => {}
+            Expr::Call(call) if super::callees::is_constructor(&call.func) => {
+                let is_result =
+                    super::callees::ends_in(&call.func, |name| name == "Ok" || name == "Err");
+                self.makes_result |= is_result && self.deferred == 0;
+            }
             Expr::Call(_) => {
                 self.calls = true;
                 self.reports |= super::callees::is_report(expression);

@@ -66,7 +66,9 @@ impl Shape {
                 syn::FnArg::Typed(typed) => &typed.attrs[..],
             });
             survey.may_hide_exit
-                && returns.as_ref().is_some_and(types::is_named_result)
+                && returns.as_ref().is_some_and(|ty| {
+                    types::is_named_result(ty) || (survey.makes_result && types::may_be_result(ty))
+                })
                 && !has("track_caller")
                 && !expects_unused(attributes)
                 && !all.any(expects_unused)

@@ -13,6 +13,8 @@ use crate::value::error::ErrorText;
 /// A finding lists so many other failures, each with so many frames.
 const MAX_OTHERS: usize = 4;
 const MAX_OTHER_FRAMES: usize = 8;
+/// So much of an error's text is looked for in the error that may wrap it.
+const COMPARED_BYTES: usize = 64;
 
 /// The stretch of the log in which one call ran.
 #[derive(Clone, Copy)]
@@ -51,9 +53,15 @@ impl Log {
     pub fn made_by(&self, call: &Callee, scope: Scope, has_slot: bool) -> Option<(u64, &Hop)> {
         let caller = scope.function?;
         self.children(scope).find(|(_, child)| {
-            !child.is_stale
-                && child.function.is_some_and(|callee| callee.answers_to(call))
-                && (!has_slot || caller.point_holds(child.caller_at, call.range))
+            let Some(callee) = child.function.filter(|callee| callee.answers_to(call)) else {
+                return false;
+            };
+            // Without a slot the statement is unknown, and `parse` could be any type's.
+            let is_there = match has_slot {
+                true => caller.point_holds(child.caller_at, call.range),
+                false => callee.table().name == call.name,
+            };
+            is_there && !child.is_stale
         })
     }
 
@@ -72,7 +80,20 @@ impl Log {
             (None, [Some(own), Some(childs)]) if own != childs => false,
             (None, _) => hop.type_name() == child.type_name(),
         };
-        (call.adapted || is_same_error).then_some(cause)
+        (is_same_error || (call.adapted && self.may_wrap(hop, child))).then_some(cause)
+    }
+
+    /// An error that lists its causes, and not the error of `child`, came from elsewhere.
+    fn may_wrap(&self, hop: &Hop, child: &Hop) -> bool {
+        let (own, inner) = (self.error_text(hop), self.error_text(child));
+        // Text is cut at a limit, which a wrapper's own words move.
+        let start = |text: &str| text[..text.floor_char_boundary(COMPARED_BYTES)].to_owned();
+        let wanted: Vec<_> =
+            inner.causes.iter().chain([&inner.message]).map(|it| start(it)).collect();
+        let mut said = own.causes.iter().chain([&own.message]);
+        own.causes.is_empty()
+            || child.is_shed()
+            || said.any(|text| wanted.iter().any(|wanted| text.contains(wanted)))
     }
 
     /// The hops that the error at `position` took, from there back to where it began.

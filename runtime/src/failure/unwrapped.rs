@@ -43,10 +43,11 @@ pub fn error_of(log: &Log, panic: &Panic) -> (Option<u64>, Option<Scope>) {
         let mut failed =
             on_line.filter_map(|call| Some((call, log.made_by(call, scope, has_slot)?)));
         let found = failed.find(|(call, (_, hop))| call.adapted || shows(hop));
-        if is_own || found.is_some() {
-            return (found.map(|(_, (position, _))| position), None);
+        if let Some((_, (position, _))) = found {
+            return (Some(position), None);
         }
     }
+    // The table has no unwrap that stands in a closure or a macro, or outside annotated code.
     let latest = log.children(Scope { function: None, ..scope }).next();
     match latest
         .filter(|(position, hop)| position + 1 == panic.mark && !hop.is_shed() && shows(hop))

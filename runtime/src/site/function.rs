@@ -182,6 +182,10 @@ impl Function {
     pub(crate) fn answers_to(&self, call: &Callee) -> bool {
         let Details { table, names } = self.details();
         let takes_as_many = || self.parameters().count() == call.arguments as usize;
+        // std's methods that only call a function of the user's.
+        if let ("parse", "from_str") | ("try_into", "try_from") = (&*call.name, &*table.name) {
+            return call.style == Style::Method && names.is_associated && takes_as_many();
+        }
         call.name == table.name
             && match call.style {
                 Style::Free => !names.is_associated && takes_as_many(),

@@ -136,6 +136,20 @@ fn a_helper_that_blames_its_caller_keeps_the_path_and_the_source() {
 }
 
 #[test]
+fn an_unwrap_in_a_macro_or_a_closure_brings_its_path() {
+    #[diagnose]
+    fn compare(text: &str) {
+        assert_eq!(number(text).unwrap(), 1);
+    }
+    #[diagnose]
+    fn sum(text: &str) -> u32 {
+        text.split('+').map(|term| number(term).expect("a term")).sum()
+    }
+    assert_eq!(path(&finding(|| compare("x"))), [r#"number(text: "x")"#, r#"compare(text: "x")"#]);
+    assert_eq!(path(&finding(|| sum("1+x"))), [r#"number(text: "x")"#, r#"sum(text: "1+x")"#]);
+}
+
+#[test]
 fn an_unwrap_brings_its_path_whatever_takes_its_value() {
     #[diagnose]
     fn read(form: u8) {

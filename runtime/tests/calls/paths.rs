@@ -145,6 +145,49 @@ fn the_only_exit_inside_a_macro_of_std_joins_the_path() {
 }
 
 #[test]
+fn parse_and_try_into_join_the_impl_that_they_call() {
+    struct Id;
+    #[diagnose]
+    impl std::str::FromStr for Id {
+        type Err = ParseIntError;
+        fn from_str(text: &str) -> Result<Self, ParseIntError> {
+            text.try_into()
+        }
+    }
+    #[diagnose]
+    impl TryFrom<&str> for Id {
+        type Error = ParseIntError;
+        fn try_from(text: &str) -> Result<Self, ParseIntError> {
+            number(text).map(|_| Self)
+        }
+    }
+    #[diagnose]
+    fn read(id: &str, count: &str) -> Parsed {
+        let _ = count.parse::<Id>();
+        id.parse::<Id>()?;
+        count.parse()
+    }
+    assert_eq!(reported(|| read("x", "1")).path().count(), 4);
+    assert_eq!(path(&reported(|| read("1", "x"))), [r#"read(id: "1", count: "x")"#]);
+}
+
+#[test]
+fn a_context_around_another_error_does_not_join_a_namesake() {
+    mod plain {
+        pub fn number(text: &str) -> super::Parsed {
+            super::number(text).or_else(|_| "".parse())
+        }
+    }
+    #[diagnose]
+    fn read(text: &str) -> anyhow::Result<u32> {
+        plain::number(text).context("reading")
+    }
+    let finding = reported(|| read("x"));
+    assert_eq!(path(&finding), [r#"read(text: "x")"#]);
+    assert_eq!(others(&finding), [r#"number(text: "x")"#]);
+}
+
+#[test]
 fn a_handled_error_is_never_named_as_the_cause() {
     #[diagnose]
     fn fallback() -> Parsed {
