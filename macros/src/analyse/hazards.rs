@@ -1,14 +1,16 @@
 //! Types whose impls may exist only for `'static`, so that probing them could fail to compile.
 
-use proc_macro2::Span;
+use proc_macro2::{Span, TokenTree};
+use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    GenericArgument, Generics, Lifetime, PathArguments, PathSegment, Type, TypeParamBound,
-    parse_quote,
+    GenericArgument, Generics, Lifetime, PathArguments, PathSegment, Signature, Type,
+    TypeParamBound, parse_quote,
 };
 
 use super::callees::{is_among, is_capitalised};
+use super::survey::for_each_token;
 use super::types::{bare, error_of, is_callable, last_segment};
 
 /// Types of std that are `Debug` if their arguments are.
@@ -160,14 +162,31 @@ fn contents_of(ty: &Type) -> Option<Vec<&Type>> {
 }
 
 /// Whether the error of the return type may borrow. Its `Error` impl then often asks for `'static`.
-pub fn has_open_error(returns: &Type, generics: &Generics) -> bool {
-    match error_of(returns) {
-        Some(error) => has_open_arguments(error, generics),
+pub fn has_open_error(returns: &Type, signature: &Signature, self_type: Option<&Type>) -> bool {
+    match error_of(returns).map(bare) {
+        Some(Type::Path(error)) if error.qself.is_some() || error.path.segments[0].ident == "Self" => {
+            may_have_generics(signature, self_type)
+        }
+        Some(error) => has_open_arguments(error, &signature.generics),
         // An alias takes a lifetime for the sake of its error.
         None => arguments_of(returns).any(|argument| {
             matches!(argument, GenericArgument::Lifetime(lifetime) if lifetime.ident != "static")
         }),
     }
+}
+
+/// Whether the function's `impl` may have parameters, which its associated types could hold.
+fn may_have_generics(signature: &Signature, self_type: Option<&Type>) -> bool {
+    let mut found = match self_type {
+        Some(own) => last_segment(own).is_none_or(|last| !last.arguments.is_none()),
+        None => signature.receiver().is_some(),
+    };
+    for_each_token(signature.inputs.to_token_stream(), &mut |token| match token {
+        TokenTree::Punct(mark) => found |= mark.as_char() == '\'',
+        TokenTree::Ident(word) => found |= is_capitalised(word) && word.to_string().len() <= 2,
+        _ => {}
+    });
+    found
 }
 
 fn has_open_arguments(ty: &Type, generics: &Generics) -> bool {

@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Block, Generics, Stmt};
+use syn::{Block, Signature, Stmt, Type};
 
 use super::capture::{Captures, error_ladder};
 use super::shape::{FrameKind, Shape};
@@ -13,7 +13,8 @@ pub fn assemble(
     own: OwnBody,
     captures: &Captures,
     shape: &Shape,
-    generics: &Generics,
+    signature: &Signature,
+    self_type: Option<&Type>,
     private: &TokenStream,
 ) -> Block {
     let Captures { before, held, enclosed, .. } = captures;
@@ -73,7 +74,7 @@ pub fn assemble(
     };
     let finish = match shape.may_fail {
         true => {
-            let ladder = error_ladder(private, &result, returns, generics);
+            let ladder = error_ladder(private, &result, returns, signature, self_type);
             let borrow = (shape.frame == FrameKind::Async).then(|| quote!(&));
             quote!(#ladder.finish(#result, #borrow #frame))
         }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::{Attribute, FnArg, Generics, Ident, Pat, Safety, Signature, Type, parse_quote};
+use syn::{Attribute, FnArg, Ident, Pat, Safety, Signature, Type, parse_quote};
 
 use super::shape::{FrameKind, Shape};
 use super::{lints, local};
@@ -213,11 +213,14 @@ pub fn error_ladder(
     private: &TokenStream,
     result: &Ident,
     returns: &Type,
-    generics: &Generics,
+    signature: &Signature,
+    self_type: Option<&Type>,
 ) -> TokenStream {
     let error = types::error_of(returns);
-    let hazard = error.map_or(Hazard::None, |error| hazards::hazard(error, generics));
-    if !matches!(hazard, Hazard::Lifetimes(_)) && hazards::has_open_error(returns, generics) {
+    let hazard = error.map_or(Hazard::None, |error| hazards::hazard(error, &signature.generics));
+    if !matches!(hazard, Hazard::Lifetimes(_))
+        && hazards::has_open_error(returns, signature, self_type)
+    {
         return quote!(#private::outcome::<#private::NoErrorTrait, _>(&#result));
     }
     // With the type named, a mistake in the body causes no second error here.

@@ -87,7 +87,7 @@ pub fn instrument(function: Function<'_>, options: &Options) -> syn::Result<()> 
         preamble.extend(descriptor::declare(&table, &parameters, Some(&shape), options, &private));
         let label = shape.returns.as_ref().map(|_| &shape.label);
         weaver.weave(&mut own, &survey, Some(&guard::Frame { label, caller }));
-        let mut body = body::assemble(own, &captures, &shape, &signature.generics, &private);
+        let mut body = body::assemble(own, &captures, &shape, signature, self_type, &private);
         if shape.returns.is_some() {
             lints::disown_canonical_body(signature, &mut body);
         }

@@ -80,18 +80,14 @@ fn debug_that_takes_a_lock_which_a_caller_holds() {
 }
 
 #[test]
-fn an_error_impl_only_for_static_behind_an_associated_type() {
-    let text = r#"#[derive(Debug)] struct Near<'a>(&'a str);
-        impl std::fmt::Display for Near<'_> {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result { f.write_str(self.0) }
+fn an_error_impl_only_for_static_behind_an_alias() {
+    let text = r#"#[derive(Debug)] struct Full<T>(T);
+        impl<T> std::fmt::Display for Full<T> {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result { f.write_str("full") }
         }
-        impl std::error::Error for Near<'static> {}
-        struct Word;
-        impl<'a> TryFrom<&'a str> for Word {
-            type Error = Near<'a>;
-            #[diagnose(/*OUT*/)]
-            fn try_from(text: &'a str) -> Result<Self, Self::Error> { Err(Near(text)) }
-        }
+        impl<T: std::fmt::Debug + 'static> std::error::Error for Full<T> {}
+        type Stored<T> = Result<(), Full<T>>;
+        #[diagnose(/*OUT*/)] fn store(text: &str) -> Stored<&str> { Err(Full(text)) }
         fn main() {}"#;
     before_and_after("static_error", text, "ignore").ended(101).said("'static");
 }

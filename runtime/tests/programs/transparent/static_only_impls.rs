@@ -23,6 +23,13 @@ impl<E: Error + 'static> Error for Wrap<E> {}
 type Parsed<'a, T> = Result<T, Wrap<&'a (dyn Error + 'a)>>;
 struct Store<Backend>(Backend);
 
+impl<'a> TryFrom<&'a dyn Error> for Store<u8> {
+    type Error = Wrap<&'a dyn Error>;
+
+    #[diagnose]
+    fn try_from(error: &'a dyn Error) -> Result<Self, Self::Error> { Err(Wrap(error)) }
+}
+
 #[diagnose]
 mod marked {
     use super::*;
