@@ -36,6 +36,7 @@ pub fn merge(sources: &[PathBuf], checkout: &Checkout, unreached: bool) -> Resul
     }
     let mut diagnostics: Vec<_> = sites.into_values().filter_map(Site::finish).collect();
     let mut guards: Vec<_> = guards.into_values().collect();
+    guards.retain(|guard| guard.failed || !is_downloaded(&guard.location.file));
     guards.sort_by_cached_key(|it| {
         (it.location.file.clone(), it.location.line, it.location.column, it.id)
     });
@@ -297,6 +298,13 @@ impl Site {
         diagnostic.count = self.count;
         Some(diagnostic)
     }
+}
+
+/// Whether cargo fetched it, on whichever machine. Nobody tests the guards of such a dependency.
+fn is_downloaded(file: &str) -> bool {
+    let file = file.replace('\\', "/");
+    let is_absolute = file.starts_with('/') || file.contains(":/");
+    is_absolute && ["/registry/src/", "/git/checkouts/"].iter().any(|cache| file.contains(cache))
 }
 
 fn unreached_finding(Coverage { id, text, kind, function, location, .. }: &Coverage) -> Diagnostic {

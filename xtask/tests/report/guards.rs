@@ -33,10 +33,14 @@ static PROJECT: LazyLock<PathBuf> = LazyLock::new(|| {
          diagnose.path = {runtime:?}\n[workspace]\n[profile.dev]\ndebug = false"
     );
     let aborts = "fn main() { guarded::last_words(1); std::process::abort() }";
+    // Its guard never runs, and lies where cargo keeps what it downloads. No count includes it.
+    let fetched = "registry/src/index/other-1.0.0/src/lib.rs";
+    let source = "#[diagnose::requires(n > 0)] pub fn other(n: u8) {}";
+    let fetched = sandbox::project("guarded-home", [(fetched, source.into())]).join(fetched);
     let files = [
         (".git/HEAD", String::new()),
         ("Cargo.toml", manifest),
-        ("src/lib.rs", LIBRARY.into()),
+        ("src/lib.rs", format!("{LIBRARY}\n#[path = {fetched:?}] pub mod other;")),
         ("src/main.rs", aborts.into()),
     ];
     sandbox::project("guarded", files)
@@ -72,12 +76,13 @@ fn coverage_outlives_an_abort() {
 #[test]
 fn list_shows_each_guard_once() {
     let listed = tool("list").stdout;
+    let listed = listed.split(' ').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
     for line in [
-        "guards: 7\n",
-        "src/lib.rs:2   guard positive(n)\n",
-        "src/lib.rs:3   requires(positive(n)) of double\n",
-        "src/lib.rs:11  invariant(self.0 >= 0) of Stock\n",
-        "src/lib.rs:16  check(n != 0) of last_words\n",
+        "guards: 8\n",
+        "src/lib.rs:2 guard positive(n)\n",
+        "src/lib.rs:3 requires(positive(n)) of double\n",
+        "src/lib.rs:11 invariant(self.0 >= 0) of Stock\n",
+        "src/lib.rs:16 check(n != 0) of last_words\n",
     ] {
         assert!(listed.contains(line), "`{line}` is missing");
     }
