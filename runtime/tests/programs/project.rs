@@ -27,8 +27,10 @@ impl Project {
 
     pub fn bare(name: &str, edition: &str, dependencies: &str) -> Self {
         let project = Self(Path::new(env!("CARGO_TARGET_TMPDIR")).join("sources").join(name));
+        // What a call inlines is optimised with the program; the rest would only take long to build.
         let manifest = format!(
             "[workspace]\nresolver = '3'\n[profile.dev]\ndebug = false\nincremental = false\n\
+             [profile.release.package.'*']\nopt-level = 0\n\
              [package]\nname = '{name}'\nversion = '0.1.0'\nedition = '{edition}'\n\
              [dependencies]\n{dependencies}"
         );
