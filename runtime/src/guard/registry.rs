@@ -6,19 +6,17 @@ pub(super) use backend::unordered;
 pub mod backend {
     use crate::guard::Site;
 
-    /// The name is the section's, and changes with the layout.
-    #[linkme::distributed_slice]
-    pub static DIAGNOSE_GUARDS_V1: [Site];
+    diagnose_macros::__declare_section!(GUARDS: Site);
 
     pub(in crate::guard) fn unordered() -> impl Iterator<Item = &'static Site> {
-        DIAGNOSE_GUARDS_V1.iter()
+        GUARDS.iter()
     }
 
     #[doc(hidden)]
     #[macro_export]
     macro_rules! __register_guard {
         ($name:ident = $guard:expr) => {
-            #[$crate::__private::linkme::distributed_slice($crate::__guard::DIAGNOSE_GUARDS_V1)]
+            #[$crate::__private::linkme::distributed_slice($crate::__guard::GUARDS)]
             #[linkme(crate = $crate::__private::linkme)]
             static $name: $crate::__guard::Site = $guard;
         };

@@ -24,7 +24,7 @@ const MAX_ALIGNED: usize = 88;
 /// use diagnose::{Diagnostic, Location, Rule, terminal};
 ///
 /// let finding = Diagnostic::new(Rule::PANIC, "out of range", Location::new("src/lib.rs", 7));
-/// assert_eq!(terminal::render(&finding), "error[panic]: out of range\n --> src/lib.rs:7");
+/// assert_eq!(terminal::render(&finding), "error[panic]: out of range\n--> src/lib.rs:7");
 /// ```
 pub fn render(diagnostic: &Diagnostic) -> String {
     draw(diagnostic, &Renderer::plain())

@@ -84,6 +84,7 @@ fn two_incompatible_runtimes_share_a_binary() {
         fn weigh(grams: u32) -> u32 { newer::Scale::tare(grams) }
         #[diagnose::diagnose]
         fn main() {
+            assert_eq!(diagnose::guards().count(), 0);
             print!("{} {:?}", diagnose::functions().len(), newer::names());
             weigh(0);
         }"#;
