@@ -29,6 +29,9 @@ pub fn instrument(function: Function<'_>, options: &Options) -> syn::Result<()> 
         return Ok(());
     }
     let weaver = Weaver::new(&function, options)?;
+    if function.signature.constness.is_some() {
+        guard::make_checks_const(function.block);
+    }
     if !options.has_frame || descriptor::is_present(function.block) {
         guard::without_frame(function, &weaver, options);
         return Ok(());

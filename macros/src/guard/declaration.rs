@@ -11,6 +11,7 @@ use crate::attribute::fragments;
 use crate::table::{Action, GuardKind};
 
 const OPTIONS: &str = "expected a message, `warn`, `else = VALUE` or `debug`";
+pub const NO_CONST_WARNING: &str = "a `const fn` cannot record a warning";
 
 /// When a guard is evaluated.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,6 +38,8 @@ pub struct Declaration {
     pub warn: Option<Span>,
     pub otherwise: Option<Expr>,
     pub is_debug: bool,
+    /// It is a `check!` in a `const fn`.
+    pub is_const: bool,
     pub crate_path: Option<Path>,
     /// The frame that an annotated function has passed to a `check!`.
     pub host: Option<Ident>,
@@ -63,6 +66,7 @@ impl Declaration {
                 warn: None,
                 otherwise: None,
                 is_debug: false,
+                is_const: false,
                 crate_path: None,
                 host,
             };
@@ -76,6 +80,9 @@ impl Declaration {
             Ok(declaration)
         };
         let declaration = parser.parse2(arguments)?;
+        if let Some(warn) = declaration.warn.filter(|_| declaration.is_const) {
+            return Err(Error::new(warn, NO_CONST_WARNING));
+        }
         let misplaced = tokens::first_old(declaration.condition.to_token_stream());
         match misplaced.filter(|_| matches!(moment, Moment::Around | Moment::Construction)) {
             Some(old) => Err(Error::new(old, "`old(…)` is only for `ensures`")),
@@ -93,6 +100,10 @@ impl Declaration {
             "debug" if is_alone => {
                 input.parse::<Ident>()?;
                 std::mem::replace(&mut self.is_debug, true)
+            }
+            "const" if is_alone && self.moment == Moment::Here => {
+                input.parse::<Token![const]>()?;
+                std::mem::replace(&mut self.is_const, true)
             }
             "else" | "crate" if !input.peek2(Token![::]) => {
                 input.call(Ident::parse_any)?;

@@ -16,7 +16,8 @@ mod weave;
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use syn::{Attribute, Expr, Macro, Stmt, parse_quote};
+use syn::visit_mut::VisitMut;
+use syn::{Attribute, Block, Expr, ExprClosure, Item, Macro, Stmt, parse_quote};
 
 pub use self::declaration::{Declaration, Moment};
 use self::enforce::Setting;
@@ -34,7 +35,12 @@ pub fn check(arguments: TokenStream) -> syn::Result<TokenStream> {
     let crate_path = declaration.crate_path.clone();
     let scope = Scope::new(&crate_path.unwrap_or_else(|| Options::default().crate_path()));
     let host = declaration.host.as_ref().map(|host| quote!(#host));
-    let setting = Setting { exit: quote!(return), host, ..Setting::default() };
+    let setting = Setting {
+        exit: quote!(return),
+        host,
+        is_const: declaration.is_const,
+        ..Setting::default()
+    };
     Ok(enforce::guard(&declaration, &scope, &setting))
 }
 
@@ -80,6 +86,24 @@ pub fn lend_frame(call: &mut Macro) {
         let (arguments, frame) = (&call.tokens, local("whole"));
         call.tokens = quote!(in #frame, #arguments);
     }
+}
+
+/// Tells each `check!` in the body of a `const fn` where it is, which it cannot see.
+pub fn make_checks_const(body: &mut Block) {
+    struct Checks;
+    impl VisitMut for Checks {
+        fn visit_item_mut(&mut self, _: &mut Item) {}
+
+        fn visit_expr_closure_mut(&mut self, _: &mut ExprClosure) {}
+
+        fn visit_macro_mut(&mut self, call: &mut Macro) {
+            if known_check(call).is_some_and(|check| !check.is_const) {
+                let has_comma = call.tokens.to_string().ends_with(',');
+                call.tokens.extend(if has_comma { quote!(const) } else { quote!(, const) });
+            }
+        }
+    }
+    Checks.visit_block_mut(body);
 }
 
 fn statement(tokens: TokenStream) -> Stmt {

@@ -58,7 +58,8 @@ pub fn can_have_twin(signature: &Signature, block: &Block) -> bool {
     // The generics of an enclosing `impl` are out of sight, and have short names.
     let is_generic =
         |word: &str| word.len() <= 2 && word.starts_with(char::is_uppercase) && word != "Ok";
-    let is_obstacle = |word: &str| ["self", "Self", "impl", "unsafe", "cfg"].contains(&word);
+    let is_obstacle =
+        |word: &str| ["self", "Self", "impl", "unsafe", "cfg", "check"].contains(&word);
     signature.generics.params.iter().all(|it| matches!(it, GenericParam::Lifetime(_)))
         && matches!(signature.safety, syn::Safety::Default)
         && !words.iter().any(|word| is_generic(word) || is_obstacle(word))

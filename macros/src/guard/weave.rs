@@ -6,6 +6,7 @@ use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Error, Expr, Ident, Item, Lifetime, Pat, Signature, Type, parse_quote};
 
+use super::declaration::NO_CONST_WARNING;
 use super::enforce::{self, Setting};
 use super::scope::Scope;
 use super::{Declaration, Moment, invariant, named, statement, tokens, usage};
@@ -49,7 +50,7 @@ impl<'a> Weaver<'a> {
                 "`invariant` goes on an `impl`, or on a method that takes `self`",
             )),
             (Moment::Entry | Moment::Exit, Some(warn)) if is_const => {
-                Some((warn, "a `const fn` cannot record a warning"))
+                Some((warn, NO_CONST_WARNING))
             }
             _ => None,
         });

@@ -336,3 +336,20 @@ fn guards_stack_with_the_attributes_of_other_crates() {
     assert_eq!(why(|| outer((0, String::new()))), "n > 0; n = 0");
     assert_eq!(why(|| outer((9, String::new()))), "n < 9; n = 9");
 }
+
+#[test]
+fn a_const_fn_can_hold_a_check() {
+    const fn plain(n: u8) -> u8 {
+        diagnose::check!(n > 0, "none left", const);
+        n - 1
+    }
+    #[diagnose::requires(n < 100)]
+    const fn annotated(n: u8) -> u8 {
+        diagnose::check!(n != 7, else = 0);
+        diagnose::check!(n > 1,);
+        n
+    }
+    assert_eq!(const { [plain(2), annotated(2), annotated(7)] }, [1, 2, 0]);
+    assert_eq!(crate::violation(|| plain(0)).message, "check `n > 0` failed: none left");
+    assert_eq!(crate::violation(|| annotated(1)).message, "check `n > 1` failed");
+}
