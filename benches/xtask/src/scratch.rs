@@ -27,7 +27,8 @@ pub fn fresh_folder(name: &str) -> io::Result<PathBuf> {
 
 pub fn cargo(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO"));
-    command.current_dir(folder).arg("--quiet");
+    // With backtraces on, anyhow would take twice as long as it needs to.
+    command.current_dir(folder).arg("--quiet").env("RUST_BACKTRACE", "0");
     command
 }
 

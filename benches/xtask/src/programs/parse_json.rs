@@ -50,7 +50,9 @@ fn main() {
 }
 
 #[inline(never)]
-fn time<T>(parse: impl FnOnce() -> T) -> f64 {
+fn time<T>(parse: impl Fn() -> T) -> f64 {
+    // Each pays the allocator for tidying up after its own kind of run, and not after another's.
+    drop(black_box(parse()));
     let start = Instant::now();
     let _parsed = black_box(parse());
     start.elapsed().as_nanos() as f64
