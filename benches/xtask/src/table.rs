@@ -33,8 +33,10 @@ pub fn ratios(measures: &[Measure]) -> String {
         let others = measures.iter().filter(|each| each.work == ours.work && each.subject != OURS);
         let (baseline, peers): (Vec<_>, Vec<_>) = others.partition(|each| each.subject == BASELINE);
         let net = |measure: &Measure| measure.value - baseline.first().map_or(0.0, |it| it.value);
-        let sign = if baseline.is_empty() { "" } else { "+" };
-        let show = |measure: &Measure| format!("{sign}{}", measure.unit.show(net(measure)));
+        let show = |measure: &Measure| {
+            let sign = if baseline.is_empty() || net(measure) < 0.0 { "" } else { "+" };
+            format!("{sign}{}", measure.unit.show(net(measure)))
+        };
         let start = format!("| {} | {} |", ours.work, show(ours));
         if peers.is_empty() {
             _ = writeln!(table, "{start} | |");

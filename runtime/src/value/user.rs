@@ -7,6 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::headroom::StackEnd;
 
 use super::budget;
+use super::encode::copy_short;
 
 thread_local! {
     static BUSY: Cell<bool> = const { Cell::new(false) };
@@ -48,7 +49,7 @@ pub fn format(
     }
     let mut writer = Capped { room, stack_end, first_piece_only, length: 0, cut_at: None };
     let outcome = shielded(|| fmt::write(&mut writer, text));
-    if let Some(cut_at) = writer.cut_at {
+    if let Some(cut_at) = writer.cut_at.filter(|_| !first_piece_only) {
         budget::overran(budget::milliseconds().wrapping_sub(cut_at));
     }
     let is_cut = writer.cut_at.is_some();
@@ -71,11 +72,13 @@ impl fmt::Write for Capped<'_> {
         }
         let room = &mut self.room[self.length..];
         let kept = piece.floor_char_boundary(room.len());
-        room[..kept].copy_from_slice(&piece.as_bytes()[..kept]);
+        copy_short(room, &piece.as_bytes()[..kept]);
         self.length += kept;
         let is_cut =
             kept < piece.len() || (self.first_piece_only && kept > 0) || self.stack_end.is_near();
-        self.cut_at = is_cut.then(budget::milliseconds);
+        // Every error is asked for its first piece, and no clock is worth reading for that.
+        self.cut_at =
+            is_cut.then(|| if self.first_piece_only { 0 } else { budget::milliseconds() });
         if is_cut { Err(fmt::Error) } else { Ok(()) }
     }
 }
