@@ -170,7 +170,7 @@ pub fn failed_in_flood(
     error_type: fn() -> &'static str,
 ) -> bool {
     with_thread(|thread| {
-        let has_slot = claim.cast_signed() >= 0;
+        let has_slot = Token(claim).holds_slot();
         let (depth, since) = match has_slot {
             true => (claim as usize, thread.slot(Token(claim)).since_and_notes()),
             false => (thread.depth.get(), !claim),
@@ -207,7 +207,7 @@ fn end<'a>(
     outcome: Outcome,
 ) -> Exit<'a> {
     let Position { function, claim: PackedClaim(claim), at } = position;
-    let has_slot = claim.cast_signed() >= 0;
+    let has_slot = Token(claim).holds_slot();
     let since = if has_slot {
         give_up_slot(Token(claim), outcome);
         thread.slot(Token(claim)).since()
