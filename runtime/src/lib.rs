@@ -29,6 +29,10 @@
 
 #![warn(missing_docs)]
 
+// The files that `tests/loom` includes take their atomics from here.
+use std::sync::atomic;
+
+mod errno;
 mod local;
 mod stderr;
 mod table;

@@ -8,5 +8,6 @@ mod output;
 mod print;
 mod signals;
 mod stack;
+mod stage;
 
 pub(crate) use signals::{arm, outlived};

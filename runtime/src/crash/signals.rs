@@ -3,19 +3,20 @@
 use std::ffi::{c_int, c_void};
 use std::mem::{transmute, zeroed};
 use std::ptr::{null, null_mut};
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicU8};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Once, OnceLock};
 use std::time::Duration;
 
 use libc::{SA_SIGINFO, SIG_DFL, SIG_IGN, SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, siginfo_t};
 
 use super::calls::Evidence;
+use super::stage::Stage;
 use super::{dump, print, stack};
 use crate::failure::panics;
 use crate::recorder::file::{Death, State};
 use crate::recorder::store::{Store, set_state};
 use crate::recorder::{clock, thread};
+use crate::stderr::{is_pending, without_write_signals};
 
 /// In the order of `file::CAUSES`, which has a stack overflow first.
 const SIGNALS: [c_int; 5] = [SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT];
@@ -30,13 +31,7 @@ static PRINTS: AtomicBool = AtomicBool::new(false);
 static PAGE_BYTES: OnceLock<usize> = OnceLock::new();
 /// The program has survived a signal, so its own handler is asked first from now on.
 static RECOVERS: AtomicBool = AtomicBool::new(false);
-static STAGE: AtomicU8 = AtomicU8::new(IDLE);
-
-const IDLE: u8 = 0;
-const REPORTING: u8 = 1;
-const REPORTED: u8 = 2;
-/// The earlier handler has returned. The process should die now, but after `raise` it may go on.
-const RETURNED: u8 = 3;
+static STAGE: Stage = Stage::new(|| std::thread::sleep(Duration::from_millis(1)));
 
 /// Sets the handlers, or has that done before the next annotated call if std has yet to start:
 /// std gives threads a stack for signals only if it finds no handler.
@@ -58,7 +53,7 @@ pub fn arm(prints: bool) {
 
 /// The process is exiting, so no signal has ended it.
 pub fn outlived() {
-    if STAGE.load(Acquire) == RETURNED {
+    if STAGE.has_returned() {
         retract();
     }
 }
@@ -131,7 +126,7 @@ unsafe extern "C" fn handle(signal: c_int, info: *mut siginfo_t, context: *mut c
     let comes_again = action(signal).sa_sigaction == SIG_DFL && (is_fault || is_pending(signal));
     if comes_again || signal == SIGABRT {
         report(cause);
-        STAGE.store(RETURNED, Release);
+        STAGE.note_return();
     } else if has_reported {
         RECOVERS.store(true, Relaxed);
         retract();
@@ -144,17 +139,9 @@ unsafe extern "C" fn handle(signal: c_int, info: *mut siginfo_t, context: *mut c
 /// Tells whether it did: only the first of several threads does, and the others wait for it.
 #[inline(never)]
 fn report(cause: u8) -> bool {
-    undisturbed(&mut || {
-        if STAGE.compare_exchange(IDLE, REPORTING, AcqRel, Acquire).is_err() {
-            let waits = (0..5_000).take_while(|_| STAGE.load(Acquire) == REPORTING);
-            waits.for_each(|_| std::thread::sleep(Duration::from_millis(1)));
-            return false;
-        }
-        // SAFETY: only the thread that changed the stage is here, and signals are blocked.
-        unsafe { stack::on_spare_stack(&mut || without_write_signals(&mut || tell(cause))) };
-        STAGE.store(REPORTED, Release);
-        true
-    })
+    // SAFETY: the stage admits one thread, and signals are blocked.
+    let work = || unsafe { stack::on_spare_stack(&mut || without_write_signals(|| tell(cause))) };
+    undisturbed(&mut || STAGE.report(work))
 }
 
 fn tell(cause: u8) {
@@ -173,19 +160,14 @@ fn tell(cause: u8) {
 
 #[inline(never)]
 fn retract() {
-    undisturbed(&mut || {
-        let mut work = || {
-            dump::remove();
-            set_state(State::Running);
-            PRINTS.load(Relaxed).then(print::retract);
-        };
-        if STAGE.swap(REPORTING, AcqRel) != REPORTING {
-            // SAFETY: only the thread that changed the stage is here, and signals are blocked.
-            unsafe { stack::on_spare_stack(&mut || without_write_signals(&mut work)) };
-            STAGE.store(IDLE, Release);
-        }
-        true
-    });
+    let take_back = || {
+        dump::remove();
+        set_state(State::Running);
+        PRINTS.load(Relaxed).then(print::retract);
+    };
+    // SAFETY: the stage admits one thread, and signals are blocked.
+    let work = || unsafe { stack::on_spare_stack(&mut || without_write_signals(take_back)) };
+    undisturbed(&mut || STAGE.retract(work));
 }
 
 /// A file that was cut short, or a disk that is full after all, costs calls and not the program.
@@ -199,6 +181,7 @@ fn detach_page(address: usize) -> bool {
 
 /// Runs `work` with all signals blocked.
 fn undisturbed(work: &mut dyn FnMut() -> bool) -> bool {
+    let _errno = crate::errno::keep();
     // SAFETY: zeros are a valid set, and the calls only use the sets that they are given.
     unsafe {
         let [mut all, mut before] = zeroed::<[libc::sigset_t; 2]>();
@@ -207,26 +190,6 @@ fn undisturbed(work: &mut dyn FnMut() -> bool) -> bool {
         let outcome = work();
         libc::pthread_sigmask(libc::SIG_SETMASK, &raw const before, null_mut());
         outcome
-    }
-}
-
-/// A closed pipe or a limit on files would otherwise end the process with another signal.
-fn without_write_signals(work: &mut dyn FnMut()) {
-    work();
-    for signal in [libc::SIGPIPE, libc::SIGXFSZ].into_iter().filter(|signal| is_pending(*signal)) {
-        let (before, mut ignored) = (action(signal), action(signal));
-        ignored.sa_sigaction = SIG_IGN;
-        set_action(signal, &ignored);
-        set_action(signal, &before);
-    }
-}
-
-fn is_pending(signal: c_int) -> bool {
-    // SAFETY: zeros are a valid set, and the calls only use the set that they are given.
-    unsafe {
-        let mut pending = zeroed();
-        libc::sigpending(&raw mut pending);
-        libc::sigismember(&raw const pending, signal) == 1
     }
 }
 

@@ -24,6 +24,8 @@ pub(crate) fn enable() {
 /// Also sets the panic hook again, if the program has replaced it.
 pub(crate) fn listen() {
     super::untold::watch_exit();
+    #[cfg(unix)]
+    failure::fork::watch(repeats::begin_child);
     let runs_user_code = || sink::any() && !super::collecting();
     let (admits, before_abort) = (repeats::admits, super::untold::flush_at_end);
     let is_muted = repeats::is_muted;
@@ -31,6 +33,7 @@ pub(crate) fn listen() {
 }
 
 fn receive(finding: Finding) {
+    let _errno = crate::errno::keep();
     let (kind, key) = (finding.kind.clone(), finding.source.key(&finding.kind));
     let Some(mut diagnostic) = user::shielded(|| describe(finding)) else { return };
     sink::contain(|| match (kind, CANDIDATES.get()) {

@@ -5,6 +5,7 @@ mod emit;
 mod emitter;
 pub(crate) mod failures;
 mod findings;
+mod flood;
 mod model;
 mod notes;
 mod registry;

@@ -3,10 +3,10 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 use std::mem;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 
+use super::flood::Count;
 use super::{Diagnostic, Level, Note, collecting, submit, untold};
 use crate::failure::fork;
 use crate::value::budget::milliseconds;
@@ -53,7 +53,7 @@ struct Tally {
 struct Share {
     thread: Option<String>,
     /// What they have added since it was last gathered. It lives as long as the tally: for ever.
-    counter: &'static AtomicU64,
+    counter: &'static Count,
     gathered: u64,
 }
 
@@ -62,7 +62,7 @@ struct Share {
 struct Shortcut {
     key: u64,
     since: u32,
-    counter: &'static AtomicU64,
+    counter: &'static Count,
 }
 
 thread_local! {
@@ -74,7 +74,7 @@ fn with_shortcut<T>(key: u64, work: impl FnOnce(&Cell<Option<Shortcut>>) -> T) -
     KNOWN.with(|known| work(&known[index as usize]))
 }
 
-fn counter(key: u64) -> Option<&'static AtomicU64> {
+fn counter(key: u64) -> Option<&'static Count> {
     let known = with_shortcut(key, Cell::get).filter(|known| known.key == key)?;
     (milliseconds().wrapping_sub(known.since) < RECORD_EVERY).then_some(known.counter)
 }
@@ -89,7 +89,7 @@ pub(super) fn admits(key: u64) -> bool {
         return true;
     }
     match counter(key) {
-        Some(counter) => count(counter),
+        Some(counter) => counter.add(untold::schedule),
         None => return submit::is_heard() && fork::enlist() && consult_tally(key),
     }
     false
@@ -97,6 +97,7 @@ pub(super) fn admits(key: u64) -> bool {
 
 #[inline(never)]
 fn consult_tally(key: u64) -> bool {
+    let _errno = crate::errno::keep();
     let (now, mut tallies) = (milliseconds(), tallies());
     let tally = tallies.entry(key).or_insert_with(|| Tally {
         filled_at: now,
@@ -118,14 +119,8 @@ fn consult_tally(key: u64) -> bool {
     }
     drop(tallies);
     record(due);
-    count(counter);
+    counter.add(untold::schedule);
     false
-}
-
-fn count(counter: &AtomicU64) {
-    if counter.fetch_add(1, Relaxed) == 0 {
-        untold::schedule();
-    }
 }
 
 /// Notes what a key stands for, and tells `diagnostic` of the occurrences that were only counted.
@@ -194,7 +189,7 @@ fn tallies() -> MutexGuard<'static, HashMap<u64, Tally>> {
 
 impl Tally {
     /// That of this thread.
-    fn counter(&mut self) -> &'static AtomicU64 {
+    fn counter(&mut self) -> &'static Count {
         let thread = thread::current();
         let is_known =
             |name| self.unrecorded.iter().position(|known| known.thread.as_deref() == name);
@@ -211,7 +206,7 @@ impl Tally {
 
     fn gather(&mut self) {
         for share in &mut self.unrecorded {
-            let count = share.counter.swap(0, Relaxed);
+            let count = share.counter.take();
             share.gathered += count;
             self.unmentioned += count;
             self.untold += count;

@@ -26,7 +26,7 @@ pub(crate) fn submit(mut finding: Diagnostic) {
     if !crate::failure::fork::enlist() {
         return;
     }
-    let collector = Collector::current();
+    let (_errno, collector) = (crate::errno::keep(), Collector::current());
     prepare(&mut finding, collector.as_ref());
     deliver(finding, collector);
 }

@@ -1,17 +1,17 @@
 //! Tells the sinks of the occurrences that were only counted.
 
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Mutex, Once, PoisonError};
 use std::thread;
 use std::time::Duration;
 
+use super::flood::Timer;
 use super::{Diagnostic, repeats, sink, submit};
 use crate::failure::{self, aside};
 
 /// A count is told so long after it began, even if the flood is over by then.
 const DELAY: Duration = Duration::from_secs(5);
 
-static IS_SCHEDULED: AtomicBool = AtomicBool::new(false);
+static TIMER: Timer = Timer::new();
 
 /// Hands the sinks all that is still owed to them, and lets them [flush](crate::Sink::flush).
 ///
@@ -57,23 +57,19 @@ pub(crate) fn at_exit(handler: extern "C" fn()) {
 
 /// A count has begun.
 pub(super) fn schedule() {
-    if !sink::any() || IS_SCHEDULED.swap(true, SeqCst) {
-        return;
-    }
-    let timer = thread::Builder::new().name("diagnose-counts".into()).spawn(|| {
+    let wait = || {
         thread::sleep(DELAY);
-        IS_SCHEDULED.store(false, SeqCst);
-        submit::for_sinks(tell);
-    });
-    if timer.is_err() {
-        IS_SCHEDULED.store(false, SeqCst);
+        TIMER.ring(|| submit::for_sinks(tell));
+    };
+    if sink::any() {
+        TIMER.start(|| thread::Builder::new().name("diagnose-counts".into()).spawn(wait).is_ok());
     }
 }
 
 /// A forked child does not have its parent's timer.
 #[cfg(unix)]
 pub(super) fn begin_child() {
-    IS_SCHEDULED.store(false, SeqCst);
+    TIMER.reset();
 }
 
 fn tell() {

@@ -12,11 +12,7 @@ struct Enlistment;
 
 thread_local! {
     static IS_ENLISTED: Cell<bool> = const { Cell::new(false) };
-    static OWN: Enlistment = {
-        ENLISTED.fetch_add(1, SeqCst);
-        IS_ENLISTED.set(true);
-        Enlistment
-    };
+    static OWN: Enlistment = const { Enlistment };
 }
 
 impl Drop for Enlistment {
@@ -28,13 +24,30 @@ impl Drop for Enlistment {
 
 /// Comes before a thread takes any lock of ours, and tells whether it may.
 pub fn enlist() -> bool {
-    let _ = OWN.try_with(|_| ());
+    if !IS_ENLISTED.get() {
+        IS_ENLISTED.set(true);
+        ENLISTED.fetch_add(1, SeqCst);
+        // A thread that fails in its last destructors is counted for good.
+        let _ = OWN.try_with(|_| ());
+    }
     !IS_MUTED.load(SeqCst)
 }
 
-/// Runs in a new child, and tells whether it can go on reporting.
+/// Sets the one hook for children. `forget_parent` runs in each that can go on reporting.
 #[cfg(unix)]
-pub fn begin_child() -> bool {
-    let is_alone = ENLISTED.load(SeqCst) == usize::from(IS_ENLISTED.get());
-    !IS_MUTED.fetch_or(!is_alone, SeqCst) && is_alone
+pub fn watch(forget_parent: fn()) {
+    static FORGET_PARENT: std::sync::OnceLock<fn()> = std::sync::OnceLock::new();
+
+    extern "C" fn begin_child() {
+        crate::recorder::store::begin_child();
+        let is_alone = ENLISTED.load(SeqCst) == usize::from(IS_ENLISTED.get());
+        if !IS_MUTED.fetch_or(!is_alone, SeqCst) && is_alone {
+            FORGET_PARENT.get().inspect(|forget_parent| forget_parent());
+        }
+    }
+
+    if FORGET_PARENT.set(forget_parent).is_ok() {
+        // SAFETY: `begin_child` lives as long as the program, and neither allocates nor waits.
+        unsafe { libc::pthread_atfork(None, None, Some(begin_child)) };
+    }
 }

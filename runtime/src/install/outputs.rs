@@ -27,11 +27,6 @@ pub fn open(prints: Option<bool>, directory: Option<PathBuf>) {
     OPENED.call_once(|| {
         diagnostic::set_output(output);
         diagnostic::untold::at_exit(finish);
-        #[cfg(unix)]
-        // SAFETY: `begin_child` lives as long as the program, and neither allocates nor waits.
-        unsafe {
-            libc::pthread_atfork(None, None, Some(begin_child));
-        }
     });
 }
 
@@ -51,13 +46,6 @@ fn output(finding: &Diagnostic) {
         if PRINTS.load(Relaxed) {
             crate::terminal::print(finding);
         }
-    }
-}
-
-#[cfg(unix)]
-extern "C" fn begin_child() {
-    if fork::begin_child() {
-        repeats::begin_child();
     }
 }
 
@@ -145,6 +133,7 @@ mod records {
     /// A failure to write is told once, and never reaches the program.
     pub fn write(append: impl FnOnce(&Writer) -> io::Result<()>) {
         static COMPLAINED: Once = Once::new();
+        let _errno = crate::errno::keep();
         if let Some(Some(writer)) = WRITER.get()
             && let Err(error) = append(writer)
         {

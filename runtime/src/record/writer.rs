@@ -132,7 +132,8 @@ fn start(path: &Path, process: &Process) -> io::Result<File> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let file = options.append(true).create_new(true).open(path)?;
+    // A clone never takes the place of a standard stream that is closed.
+    let file = options.append(true).create_new(true).open(path)?.try_clone()?;
     let mut header = super::line::json(&Header { format: FORMAT, version: VERSION, process })?;
     header.push(b'\n');
     write(&file, &header)?;

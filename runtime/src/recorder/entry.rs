@@ -1,6 +1,7 @@
 //! One call, or one poll of an async call, as a cell.
 
 use super::cell::{self, CHECK, Cell, kind};
+use super::shared::Shared;
 use super::values::Values;
 use crate::frame::slots::Slot;
 use crate::site::Function;
@@ -86,6 +87,12 @@ impl Entry {
     pub fn running(function: &Function, slot: &Slot, depth: usize) -> Self {
         let values = Values::of(slot);
         Self { function: key(function), depth: depth as u32, values, ..Self::default() }
+    }
+
+    /// For the thread that owns the cell, and its signal handler.
+    pub fn held_by(cell: &Shared) -> Option<Self> {
+        (cell.word(0) as u8 == kind::CALL)
+            .then(|| Self::decode(&std::array::from_fn(|index| cell.word(index))))
     }
 
     pub fn has(&self, flag: u8) -> bool {

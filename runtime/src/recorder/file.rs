@@ -128,9 +128,12 @@ impl FlightFile {
                 let created = Self {
                     destination,
                     say,
-                    file,
+                    // A clone never takes the place of a standard stream that is closed.
+                    file: file.try_clone()?,
                     #[cfg(unix)]
-                    witness: File::open(&path).inspect(|witness| _ = witness.lock())?,
+                    witness: File::open(&path)?
+                        .try_clone()
+                        .inspect(|witness| _ = witness.lock())?,
                     length: AtomicU64::new(0),
                     has_complained: AtomicBool::new(false),
                 };

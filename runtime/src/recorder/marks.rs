@@ -41,7 +41,7 @@ pub fn secrets_of(function: &Function) -> Secrets {
 #[cold]
 #[inline(never)]
 fn introduce(function: &Function) -> u32 {
-    let outline = function.outline();
+    let (_errno, outline) = (crate::errno::keep(), function.outline());
     let secrets = Redaction::try_with_current(|redaction| Secrets::of(&outline, redaction));
     let Secrets { named, announced } = secrets.unwrap_or(Secrets::ALL);
     #[cfg(feature = "output")]

@@ -1,19 +1,12 @@
 //! The cells of one thread. When the thread ends, the next one goes on where it stopped.
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicU64, compiler_fence};
 
-use super::cell::{self, CHECK, Cell, kind};
-use super::entry::Entry;
+use super::shared::Shared;
 use crate::frame::slots::{self, DIRECT, RING};
 
 /// One for each slot.
 const FRAMES: usize = DIRECT + RING;
-
-/// Its words are atomic since a signal handler or another process may read them at any moment.
-#[repr(C, align(128))]
-pub struct Shared([AtomicU64; cell::WORDS]);
 
 #[repr(C)]
 struct Head {
@@ -86,44 +79,7 @@ impl Ring {
     }
 }
 
-impl Shared {
-    #[inline(always)]
-    pub fn word(&self, index: usize) -> u64 {
-        u64::from_le(self.0[index].load(Relaxed))
-    }
-
-    /// For the thread that owns it, and its signal handler.
-    pub fn entry(&self) -> Option<Entry> {
-        (self.word(0) as u8 == kind::CALL)
-            .then(|| Entry::decode(&std::array::from_fn(|index| self.word(index))))
-    }
-
-    #[inline(always)]
-    pub fn set(&self, cell: &Cell) {
-        self.set_each(|index| cell[index]);
-    }
-
-    /// The cell is unused meanwhile, since a signal handler may look at it.
-    #[inline(always)]
-    pub fn set_each(&self, word: impl Fn(usize) -> u64) {
-        self.0[0].store(0, Relaxed);
-        compiler_fence(SeqCst);
-        for index in 1..cell::WORDS {
-            self.0[index].store(word(index).to_le(), Relaxed);
-        }
-        compiler_fence(SeqCst);
-        self.0[0].store(word(0).to_le(), Relaxed);
-    }
-
-    /// Without its checksum, the old call cannot come back while a new one is half written.
-    #[inline(always)]
-    pub fn clear(&self) {
-        self.0[0].store(0, Relaxed);
-        self.0[CHECK].store(0, Relaxed);
-    }
-}
-
-/// The cell of a running call, of which a few words are read where [`Entry::unsealed`] puts them.
+/// The cell of a running call, of which a few words are read where `Entry::unsealed` puts them.
 #[derive(Clone, Copy)]
 pub struct Running(&'static Shared);
 

@@ -1,11 +1,12 @@
 //! The recorder of the process: its settings, and the rings that it hands to threads.
 
-use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::clock::CLOCK;
 #[cfg(feature = "output")]
 use super::file::{Destination, FlightFile, State};
+use super::published::Published;
 use super::ring::Ring;
 use crate::site;
 
@@ -53,20 +54,12 @@ struct Pool {
 }
 
 static SETTINGS: OnceLock<Settings> = OnceLock::new();
-/// Null, or a leaked box.
-static STORE: AtomicPtr<Store> = AtomicPtr::new(std::ptr::null_mut());
+static STORE: Published<Store> = Published::new();
 
 /// Only the first call counts.
 pub fn start(settings: Settings) {
     LazyLock::force(&CLOCK);
-    SETTINGS.get_or_init(|| {
-        #[cfg(unix)]
-        // SAFETY: `forked` lives as long as the program, and only does what a signal handler may.
-        unsafe {
-            libc::pthread_atfork(None, None, Some(forked));
-        }
-        settings
-    });
+    SETTINGS.get_or_init(|| settings);
     Store::open();
 }
 
@@ -83,38 +76,33 @@ pub fn set_state(state: State) {
     Store::current().and_then(Store::file).into_iter().for_each(|file| file.set_state(state));
 }
 
+/// Runs in a forked child, and only does what a signal handler may.
 #[cfg(unix)]
-extern "C" fn forked() {
+pub fn begin_child() {
+    if SETTINGS.get().is_none() {
+        return;
+    }
     #[cfg(feature = "output")]
     Store::current().and_then(Store::file).into_iter().for_each(FlightFile::leave_to_parent);
-    STORE.store(std::ptr::null_mut(), Ordering::Release);
-    super::thread::forked();
+    STORE.forget();
+    super::thread::begin_child();
 }
 
 impl Store {
     pub fn current() -> Option<&'static Self> {
-        // SAFETY: a pointer that is not null came from a box that is never freed.
-        unsafe { STORE.load(Ordering::Acquire).as_ref() }
+        STORE.get()
     }
 
     /// `None` while the recorder is off.
     pub fn open() -> Option<&'static Self> {
         let settings = SETTINGS.get()?;
-        if Self::current().is_none() {
-            let new = Box::into_raw(Box::new(Self {
-                settings,
-                #[cfg(feature = "output")]
-                file: OnceLock::new(),
-                pool: Mutex::new(Pool { free: Vec::with_capacity(MAX_RINGS), made: 0 }),
-                threads: AtomicU32::new(0),
-            }));
-            let null = std::ptr::null_mut();
-            if STORE.compare_exchange(null, new, Ordering::AcqRel, Ordering::Acquire).is_err() {
-                // SAFETY: the box was made above, and was not published.
-                drop(unsafe { Box::from_raw(new) });
-            }
-        }
-        let store = Self::current()?;
+        let store = STORE.get_or_make(|| Self {
+            settings,
+            #[cfg(feature = "output")]
+            file: OnceLock::new(),
+            pool: Mutex::new(Pool { free: Vec::with_capacity(MAX_RINGS), made: 0 }),
+            threads: AtomicU32::new(0),
+        });
         #[cfg(feature = "output")]
         store.file.get_or_init(|| {
             // What was described in a parent's file is not in this one.

@@ -9,8 +9,9 @@ use super::cell::{self, Piece, kind};
 use super::clock;
 use super::entry::{self, Entry, Outcome, flag};
 use super::marks::{conceal, secrets_of};
-use super::ring::{Ring, Running, Shared};
+use super::ring::{Ring, Running};
 use super::secrets::Secrets;
+use super::shared::Shared;
 use super::store::Store;
 use crate::frame::slots::{DIRECT, Slot, Thread, Token, with_thread};
 use crate::frame::spawners::FLOOR;
@@ -88,6 +89,7 @@ fn local() -> &'static Local {
 pub fn join() -> bool {
     let local = local();
     if local.stage.get() == Stage::Outside && Capture::current().is_some() {
+        let _errno = crate::errno::keep();
         local.stage.set(Stage::Joining);
         let is_decided = user::shielded(|| local.join()).unwrap_or(true);
         local.stage.set(if is_decided { Stage::Decided } else { Stage::Outside });
@@ -155,12 +157,12 @@ pub fn cancelled(function: &'static Function, arguments: &dyn Arguments, at: u16
 pub fn ended() -> impl Iterator<Item = Entry> {
     let local = local();
     let cells = local.ring.get().into_iter().flat_map(|ring| ring.newest_first(local.next.get()));
-    cells.map_while(Shared::entry).take_while(|entry| entry.thread == local.number.get())
+    cells.map_while(Entry::held_by).take_while(|entry| entry.thread == local.number.get())
 }
 
 /// This thread's recorded calls that are running. It does not allocate.
 pub fn running() -> impl Iterator<Item = Entry> {
-    local().ring.get().into_iter().flat_map(Ring::frames).filter_map(Shared::entry)
+    local().ring.get().into_iter().flat_map(Ring::frames).filter_map(Entry::held_by)
 }
 
 /// This thread's name, with its number for an owner.
@@ -175,7 +177,7 @@ pub fn ring_holds(address: usize) -> bool {
 
 /// This is the one thread of a new process. Its next call takes a ring of that process.
 #[cfg(unix)]
-pub fn forked() {
+pub fn begin_child() {
     local().ring.set(None);
     local().stage.set(Stage::Outside);
     with_thread(Thread::attend_to_next_call);
