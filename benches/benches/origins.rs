@@ -29,12 +29,9 @@ fn look_up(criterion: &mut Criterion, work: &str, entries: u32, per_line: u32) {
     let ours = map(entries, per_line);
     let theirs = SourceMap::from_slice(ours.to_json().as_bytes()).unwrap();
     // Scattered positions, counted from 0.
-    let mut state = 1_u64;
-    let mut position = move || {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        let below = |bits: u64, limit: u32| (((bits & 0xff_ffff) * u64::from(limit)) >> 24) as u32;
-        (below(state >> 40, entries / per_line), below(state >> 16, per_line * MEAN_LENGTH))
-    };
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut position =
+        move || (random.u32(..entries / per_line), random.u32(..per_line * MEAN_LENGTH));
     let mut group = criterion.benchmark_group(work);
     group.bench_function("diagnose", |b| {
         b.iter(|| {

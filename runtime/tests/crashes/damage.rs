@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use diagnose::record::{Error, Flight};
+use fastrand::Rng;
 
 /// The story `import`, killed as it waited, with a ring of 16 calls and without the unused cells.
 const FORMAT_1: &[u8] = include_bytes!("format-1.flight");
@@ -19,19 +20,9 @@ fn claims(flight: &Flight) -> HashSet<String> {
     calls.chain(frames).chain(messages).collect()
 }
 
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, limit: usize) -> usize {
-        self.0 =
-            self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % limit
-    }
-}
-
-/// `DAMAGE_ROUNDS` makes a run longer.
+/// `FUZZ_ROUNDS` makes a run longer.
 fn rounds() -> u64 {
-    std::env::var("DAMAGE_ROUNDS").map_or(1_000, |rounds| rounds.parse().unwrap())
+    std::env::var("FUZZ_ROUNDS").map_or(1_000, |rounds| rounds.parse().unwrap())
 }
 
 #[test]
@@ -65,11 +56,11 @@ fn damage_loses_calls_and_invents_none() {
     let truth = claims(&Flight::read(FORMAT_1).unwrap());
     let mut losses = 0;
     for seed in 0..rounds() {
-        let (mut random, mut bytes) = (Random(seed), FORMAT_1.to_vec());
-        for _ in 0..=random.below(4) {
-            let [at, from] = [(); 2].map(|()| random.below(bytes.len()));
-            let length = random.below(200).min(bytes.len() - at.max(from));
-            match random.below(8) {
+        let (mut random, mut bytes) = (Rng::with_seed(seed), FORMAT_1.to_vec());
+        for _ in 0..=random.usize(..4) {
+            let [at, from] = [(); 2].map(|()| random.usize(..bytes.len()));
+            let length = random.usize(..200).min(bytes.len() - at.max(from));
+            match random.usize(..8) {
                 0 => bytes.truncate(at + 1),
                 1 => bytes[at..][..length].fill(0),
                 2 => bytes.insert(at, 0),
@@ -78,7 +69,7 @@ fn damage_loses_calls_and_invents_none() {
                     let from = from / 128 * 128 + at % 128;
                     bytes.copy_within(from..from + length, at);
                 }
-                _ => bytes[at] ^= 1 << random.below(8),
+                _ => bytes[at] ^= 1 << random.usize(..8),
             }
         }
         let Ok(flight) = Flight::read(&bytes[..]) else { continue };
@@ -93,10 +84,10 @@ fn damage_loses_calls_and_invents_none() {
 fn nonsense_with_a_right_checksum_does_not_crash_the_reader() {
     let mut read = 0;
     for seed in 0..rounds() {
-        let (mut random, mut bytes) = (Random(seed), FORMAT_1.to_vec());
-        for _ in 0..=random.below(12) {
-            let (at, length) = (random.below(bytes.len() - 8), 1 << random.below(4));
-            let byte = [0, 1, 4, 0xff, b'9', random.below(256) as u8][random.below(6)];
+        let (mut random, mut bytes) = (Rng::with_seed(seed), FORMAT_1.to_vec());
+        for _ in 0..=random.usize(..12) {
+            let (at, length) = (random.usize(..bytes.len() - 8), 1 << random.usize(..4));
+            let byte = [0, 1, 4, 0xff, b'9', random.usize(..256) as u8][random.usize(..6)];
             bytes[at..][..length].fill(byte);
         }
         bytes.chunks_mut(128).for_each(seal);

@@ -8,7 +8,7 @@ use diagnose::{Installer, diagnose};
 use tracing::{Instrument, info, info_span, instrument};
 
 use crate::isolation::isolated;
-use crate::{ODD, QUANTITY_LINE, events, explode, install, quantity, trace_to_stderr};
+use crate::{ODD, QUANTITY_LINE, events, explode, install, quantity, subscriber, trace_to_stderr};
 
 /// Each event up to its fields.
 fn headlines(stderr: &str) -> Vec<&str> {
@@ -128,9 +128,7 @@ fn a_panic_that_ends_its_thread_outlives_the_buffers_of_the_subscriber() {
 fn a_panic_reaches_the_subscriber_that_was_set_for_its_scope() {
     let stderr = isolated("", |_| {
         install();
-        let subscriber = tracing_subscriber::fmt().without_time().with_writer(std::io::stderr);
-        catch_unwind(|| tracing::subscriber::with_default(subscriber.finish(), || panic!("x")))
-            .ok();
+        catch_unwind(|| tracing::subscriber::with_default(subscriber(), || panic!("x"))).ok();
     });
     assert_eq!(headlines(&stderr), ["ERROR diagnose: x"]);
 }
@@ -152,7 +150,7 @@ fn levels_carry_over_and_text_stays_text() {
 #[test]
 fn there_is_no_event_before_opting_in_nor_when_switched_off_nor_under_a_collector() {
     let stderr = isolated("", |_| {
-        tracing_subscriber::fmt().without_time().with_writer(std::io::stderr).init();
+        tracing::subscriber::set_global_default(subscriber()).unwrap();
         quantity("early", "").ok();
         install();
         diagnose::collect(|| quantity("collected", ""));
@@ -163,4 +161,14 @@ fn there_is_no_event_before_opting_in_nor_when_switched_off_nor_under_a_collecto
         quantity("on", "").ok();
     });
     assert!(matches!(events(&stderr)[..], [only] if only.contains(r#"\"on\""#)), "{stderr}");
+}
+
+#[test]
+fn no_planted_secret_is_in_an_event() {
+    let stderr = isolated("", |_| {
+        trace_to_stderr();
+        crate::planted::fail_in_every_shape();
+    });
+    assert!(events(&stderr).len() >= 38);
+    assert!(stderr.contains("visible-host") && !stderr.contains("QZ"), "{stderr}");
 }

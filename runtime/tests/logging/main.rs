@@ -3,6 +3,9 @@
 mod counts;
 mod events;
 mod isolation;
+#[allow(clippy::unnecessary_literal_unwrap)]
+#[path = "../../../xtask/tests/report/own/planted.rs"]
+mod planted;
 mod records;
 
 use std::num::ParseIntError;
@@ -27,9 +30,13 @@ fn install() {
     Installer::new().print(false).install();
 }
 
-/// Installs the subscriber that most programs have.
+/// The one that most programs have.
+fn subscriber() -> impl tracing::Subscriber {
+    tracing_subscriber::fmt().without_time().with_ansi(false).with_writer(std::io::stderr).finish()
+}
+
 fn trace_to_stderr() {
-    tracing_subscriber::fmt().without_time().with_writer(std::io::stderr).init();
+    tracing::subscriber::set_global_default(subscriber()).unwrap();
     install();
 }
 

@@ -95,3 +95,13 @@ fn a_huge_message_makes_a_bounded_record() {
         assert!(records[0].pairs["exception.message"].len() < 5 << 10);
     });
 }
+
+#[test]
+fn no_planted_secret_is_in_a_record() {
+    isolated("", |_| {
+        let records = kept(LevelFilter::Info, crate::planted::fail_in_every_shape);
+        assert!(records.len() >= 38);
+        let mut texts = records.iter().flat_map(|it| it.pairs.values().chain([&it.text]));
+        assert_eq!(texts.find(|text| text.contains("QZ")), None);
+    });
+}

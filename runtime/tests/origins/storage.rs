@@ -106,17 +106,13 @@ fn corruption_is_named() {
 
 #[test]
 fn damaged_maps_never_panic() {
-    let mut state = 7_u64;
-    let mut below = |limit: usize| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (state >> 33) as usize % limit
-    };
+    let mut random = fastrand::Rng::with_seed(7);
     let parts = ["", "0", "4294967295", ",", ";", "/", "+/////D", "\"", "\\n", "é", "-", "null"];
     let (originals, mut opened) = ([sample().map.to_json(), FOREIGN.to_owned()], 0);
     for round in 0..6_000 {
         let mut json = originals[round % 2].clone().into_bytes();
-        let at = below(json.len() - 1);
-        json.splice(at..at + below(3), parts[below(parts.len())].bytes());
+        let at = random.usize(..json.len() - 1);
+        json.splice(at..at + random.usize(..3), parts[random.usize(..parts.len())].bytes());
         let Ok(map) = OriginMap::from_json(json) else { continue };
         opened += 1;
         for column in [0, 1, 20, 45, u32::MAX] {

@@ -3,8 +3,9 @@ use std::{fs, thread};
 
 use diagnose::record::{Coverage, Error, Reader, Record, Writer};
 use diagnose::{Diagnostic, Level, Location};
+use fastrand::Rng;
 
-use crate::samples::{HOSTILE, bad_quantity, everything, numbers};
+use crate::samples::{HOSTILE, bad_quantity, everything};
 
 /// The `samples`, as format 1 stored them. Every later release must open this file unchanged.
 const FORMAT_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/outputs/format-1.jsonl");
@@ -159,12 +160,14 @@ fn a_file_cut_anywhere_gives_its_whole_records() {
 
 #[test]
 fn damage_costs_only_its_own_line() {
-    let (bytes, mut below) = (fs::read(FORMAT_1).unwrap(), numbers(2));
+    let (bytes, mut random) = (fs::read(FORMAT_1).unwrap(), Rng::with_seed(2));
     let ends: Vec<_> = (0..bytes.len()).filter(|at| bytes[*at] == b'\n').collect();
     for _ in 0..500 {
-        let (mut damaged, at) = (bytes.clone(), ends[0] + 1 + below(ends[1] - ends[0] - 1));
-        let noise: Vec<_> = (0..below(4)).map(|_| b"{}[]\",:\\\n\0\xff9"[below(12)]).collect();
-        damaged.splice(at..ends[1].min(at + below(300)), noise);
+        let (mut damaged, at) =
+            (bytes.clone(), ends[0] + 1 + random.usize(..ends[1] - ends[0] - 1));
+        let noise: Vec<_> =
+            (0..random.usize(..4)).map(|_| b"{}[]\",:\\\n\0\xff9"[random.usize(..12)]).collect();
+        damaged.splice(at..ends[1].min(at + random.usize(..300)), noise);
         assert!(read_bytes(&damaged).ends_with(&samples()[1..]));
     }
 }

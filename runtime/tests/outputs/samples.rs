@@ -112,11 +112,3 @@ pub const EVERY_TEXT: &str = "message cause input snippet out/generated.rs inner
     other-error sibling-value guard-clause guard-operand guard-help named-clause named-operand \
     named-help graph source-node sink-node edge section remark earlier-value 1.5ms 250.0ns worker \
     checkout-test 41 excuse example.com/help";
-
-/// A seeded generator of numbers below a bound.
-pub fn numbers(mut state: u64) -> impl FnMut(usize) -> usize {
-    move |bound| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (state >> 33) as usize % bound
-    }
-}

@@ -1,8 +1,9 @@
 use diagnose::sarif::Log;
 use diagnose::{Diagnostic, Edge, Level, Location, Rule};
+use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::samples::{EVERY_TEXT, HOSTILE, bad_quantity, everything, frame, numbers, shown};
+use crate::samples::{EVERY_TEXT, HOSTILE, bad_quantity, everything, frame, shown};
 
 fn log() -> Log {
     Log::new("shop", "1.2.0")
@@ -94,9 +95,10 @@ fn every_field_is_written_and_other_failures_stay_out_of_flows() {
 
 #[test]
 fn values_stay_text_wherever_they_are_cut() {
-    let mut below = numbers(3);
+    let mut random = Rng::with_seed(3);
     for _ in 0..40 {
-        let padding = ["{", "x", "\u{1b}", "]", "é"][below(5)].repeat(below(1_100));
+        let padding =
+            ["{", "x", "\u{1b}", "]", "é"][random.usize(..5)].repeat(random.usize(..1_100));
         let finding = everything(|name| format!("({HOSTILE}{padding}({name}]"));
         let run = run(&log(), std::slice::from_ref(&finding));
         assert_eq!(run["results"][0]["properties"]["message"], finding.message);
@@ -106,8 +108,8 @@ fn values_stay_text_wherever_they_are_cut() {
 
 #[test]
 fn any_part_of_a_finding_may_be_empty() {
-    let below = std::cell::RefCell::new(numbers(4));
-    let sometimes = || below.borrow_mut()(4) == 0;
+    let random = std::cell::RefCell::new(Rng::with_seed(4));
+    let sometimes = || random.borrow_mut().usize(..4) == 0;
     let findings = (0..300).map(|number| {
         let mut it = everything(|name| if sometimes() { String::new() } else { name.into() });
         it.anchor = number.to_string();

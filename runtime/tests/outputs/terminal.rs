@@ -1,7 +1,8 @@
 use diagnose::terminal::render;
 use diagnose::{Location, Note, Snippet};
+use fastrand::Rng;
 
-use crate::samples::{EVERY_TEXT, HOSTILE, bad_quantity, everything, frame, numbers, shown};
+use crate::samples::{EVERY_TEXT, HOSTILE, bad_quantity, everything, frame, shown};
 
 #[test]
 fn a_report_looks_like_rustc() {
@@ -81,14 +82,14 @@ fn a_report_is_bounded() {
 
 #[test]
 fn any_position_in_any_text_renders() {
-    let mut below = numbers(1);
+    let mut random = Rng::with_seed(1);
     let pieces = ["a", " ", "\t", "\n", "é", "😀", "\u{301}", "\u{202e}", "\r", "\r\n", "字"];
     for _ in 0..3_000 {
         let mut finding = bad_quantity();
-        let text = (0..below(12))
-            .map(|_| pieces[below(pieces.len())].repeat([1, 1, 2, 90][below(4)]))
+        let text = (0..random.usize(..12))
+            .map(|_| pieces[random.usize(..pieces.len())].repeat([1, 1, 2, 90][random.usize(..4)]))
             .collect();
-        let mut number = || [0, 1, 1, 2, 3, 5, 100, 200, u32::MAX][below(9)];
+        let mut number = || [0, 1, 1, 2, 3, 5, 100, 200, u32::MAX][random.usize(..9)];
         finding.location = Location::new("a.rs", number());
         finding.location.snippet = Some(Snippet { line: number(), text });
         finding.location.column = Some(number()).filter(|column| *column != 3);

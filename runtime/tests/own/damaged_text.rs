@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::env;
 
 use diagnose::{Argument, Diagnostic, Frame, Location, Redaction, Rule, Snippet, Value, collect};
+use fastrand::Rng;
 
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
@@ -15,22 +16,13 @@ const PIECES: &[&str] = &[
     "é", "語", "😀", "→", "1234", "0123456789abcdef", "is ", "/", ".", "-",
 ];
 
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (self.0 >> 33) as usize % bound
-    }
-
-    fn noise(&mut self, most: usize) -> String {
-        (0..self.below(most)).map(|_| PIECES[self.below(PIECES.len())]).collect()
-    }
+fn noise(random: &mut Rng, most: usize) -> String {
+    (0..random.usize(..most)).map(|_| PIECES[random.usize(..PIECES.len())]).collect()
 }
 
-fn rounds(mut round: impl FnMut(&mut Random)) {
+fn rounds(mut round: impl FnMut(&mut Rng)) {
     let number = |name, default| env::var(name).map_or(default, |text| text.parse().unwrap());
-    let mut random = Random(number("FUZZ_SEED", 1));
+    let mut random = Rng::with_seed(number("FUZZ_SEED", 1));
     (0..number("FUZZ_ROUNDS", 3000)).for_each(|_| round(&mut random));
 }
 
@@ -38,12 +30,12 @@ fn rounds(mut round: impl FnMut(&mut Random)) {
 fn any_text_is_survived_and_snippets_keep_their_shape() {
     let shape = |text: &str| text.split('\n').map(|line| line.chars().count()).collect::<Vec<_>>();
     rounds(|random| {
-        let (text, file) = (random.noise(30), ["a.rs", "a.env"][random.below(2)]);
+        let (text, file) = (noise(random, 30), ["a.rs", "a.env"][random.usize(..2)]);
         let mut finding = Diagnostic::new(Rule::GUARD_VIOLATED, &text, Location::new(file, 1));
         finding.source = Some(Snippet { line: 1, text: text.clone() });
         let mut frame = Frame::default();
-        frame.arguments = [random.noise(3), "secret".into()]
-            .map(|name| Argument { name, value: Value::Shown(random.noise(12)) })
+        frame.arguments = [noise(random, 3), "secret".into()]
+            .map(|name| Argument { name, value: Value::Shown(noise(random, 12)) })
             .into();
         finding.stack.frames.push(frame);
         let findings = collect(|| finding.emit());
@@ -60,8 +52,8 @@ fn a_secret_field_stays_hidden_however_it_is_nested_escaped_and_cut() {
         password: T,
     }
     rounds(|random| {
-        let secret = format!("{}QZ{}QZ", random.noise(5), random.noise(5));
-        let mut text = match random.below(6) {
+        let secret = format!("{}QZ{}QZ", noise(random, 5), noise(random, 5));
+        let mut text = match random.usize(..6) {
             0 => format!("{:?}", Login { user: "ann", password: &secret }),
             1 => format!("{:#?}", Login { user: "ann", password: Some((1, [&secret])) }),
             2 => format!("{:?}", BTreeMap::from([("a", "b"), ("api-key", &secret)])),
@@ -71,11 +63,11 @@ fn a_secret_field_stays_hidden_however_it_is_nested_escaped_and_cut() {
             }
             _ => format!(r#"{{"a":1,"token":{secret:?}}}"#),
         };
-        for _ in 0..random.below(4) {
+        for _ in 0..random.usize(..4) {
             text = format!("Wrapped({text:?})");
         }
-        if random.below(2) == 0 {
-            text.truncate(text.floor_char_boundary(random.below(text.len())));
+        if random.usize(..2) == 0 {
+            text.truncate(text.floor_char_boundary(random.usize(..text.len())));
             text.push('…');
         }
         let shown = Redaction::default().apply(&text);

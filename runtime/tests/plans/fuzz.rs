@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use diagnose::ir::Unit;
 use diagnose::plan::Builder;
+use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::Random;
 use crate::json::{VERSION_1, load};
 
 #[test]
@@ -25,8 +25,9 @@ fn fuzz(seeds: Range<u64>) {
     let samples = Vec::from_iter(functions);
     let (mut accepted, mut ran) = (0, 0);
     for seed in seeds.clone() {
-        let random = &mut Random(seed);
-        let sample = if seed % 3 == 0 { &samples[random.below(samples.len())] } else { VERSION_1 };
+        let random = &mut Rng::with_seed(seed);
+        let sample =
+            if seed % 3 == 0 { &samples[random.usize(..samples.len())] } else { VERSION_1 };
         let text = if seed % 4 == 0 {
             damage_bytes(sample, random)
         } else {
@@ -60,28 +61,28 @@ fn exercise(unit: Unit) -> bool {
     run.map_err(|error| error.to_string()).is_ok()
 }
 
-fn damage_bytes(sample: &str, random: &mut Random) -> Vec<u8> {
+fn damage_bytes(sample: &str, random: &mut Rng) -> Vec<u8> {
     let pieces =
         [r"\", r"\u", r"\ud800", r"\udc00", r"\u001b", "\"", ",", "[", "{", "}", "-", ".5", "é"];
     let mut bytes = sample.as_bytes().to_vec();
-    for _ in 0..=random.below(3) {
-        let at = random.below(bytes.len());
-        match random.below(4) {
-            0 => bytes[at] = random.below(256) as u8,
-            1 => drop(bytes.drain(at..(at + random.below(40)).min(bytes.len()))),
-            _ => drop(bytes.splice(at..at, pieces[random.below(pieces.len())].bytes())),
+    for _ in 0..=random.usize(..3) {
+        let at = random.usize(..bytes.len());
+        match random.usize(..4) {
+            0 => bytes[at] = random.usize(..256) as u8,
+            1 => drop(bytes.drain(at..(at + random.usize(..40)).min(bytes.len()))),
+            _ => drop(bytes.splice(at..at, pieces[random.usize(..pieces.len())].bytes())),
         }
     }
     bytes
 }
 
-fn damage_values(sample: &str, random: &mut Random) -> Vec<u8> {
+fn damage_values(sample: &str, random: &mut Rng) -> Vec<u8> {
     let mut file = sample.parse().unwrap();
-    (0..=random.below(3)).for_each(|_| damage(&mut file, random));
+    (0..=random.usize(..3)).for_each(|_| damage(&mut file, random));
     file.to_string().into_bytes()
 }
 
-fn damage(value: &mut Value, random: &mut Random) {
+fn damage(value: &mut Value, random: &mut Rng) {
     let words = [
         "",
         "=",
@@ -101,10 +102,10 @@ fn damage(value: &mut Value, random: &mut Random) {
         "\u{1b}[0m",
     ];
     let fields = ["leaves", "condition", "choice", "lastRun", "context", "parent"];
-    let (roll, small) = (random.below(24), random.below(5));
+    let (roll, small) = (random.usize(..24), random.usize(..5));
     match value {
         Value::Array(items) if !items.is_empty() => {
-            let [at, other] = [(); 2].map(|()| random.below(items.len()));
+            let [at, other] = [(); 2].map(|()| random.usize(..items.len()));
             match roll {
                 0 | 1 => drop(items.remove(at)),
                 2..5 => items.insert(other, items[at].clone()),
@@ -114,14 +115,14 @@ fn damage(value: &mut Value, random: &mut Random) {
         }
         Value::Array(items) => items.push(small.into()),
         Value::Object(object) if roll < 3 || object.is_empty() => {
-            object.insert(fields[random.below(fields.len())].into(), small.into());
+            object.insert(fields[random.usize(..fields.len())].into(), small.into());
         }
         Value::Object(object) if roll < 6 && object.contains_key("symbol") => {
             *value = json!({"list": vec![value.clone(); small]});
         }
         Value::Object(object) => {
             // The statements are most of a unit.
-            let key = object.keys().nth(random.below(object.len())).unwrap().clone();
+            let key = object.keys().nth(random.usize(..object.len())).unwrap().clone();
             let key =
                 if roll > 14 && object.contains_key("statements") { "statements" } else { &key };
             match roll {
@@ -129,7 +130,7 @@ fn damage(value: &mut Value, random: &mut Random) {
                 _ => damage(&mut object[key], random),
             }
         }
-        Value::String(text) => *text = words[random.below(words.len())].into(),
+        Value::String(text) => *text = words[random.usize(..words.len())].into(),
         _ if roll < 3 => {
             *value = [json!(u32::MAX), json!(u64::MAX), json!(0.5), json!(-1), Value::Null][small]
                 .clone()

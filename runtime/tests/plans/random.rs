@@ -4,8 +4,7 @@ use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 
 use diagnose::plan::{Builder, Fallible, Input, Sym};
-
-use crate::Random;
+use fastrand::Rng;
 
 thread_local! {
     static LIVE: Cell<i64> = const { Cell::new(0) };
@@ -46,7 +45,7 @@ fn fails(n: u64) -> bool {
 fn plans_agree_with_direct_evaluation_and_drop_each_value_once() {
     let mut failures = 0;
     for seed in 0..400 {
-        let mut random = Random(seed);
+        let mut random = Rng::with_seed(seed);
         let builder = Builder::new("random");
         builder.begin("swap");
         let (a, b) = (builder.input::<Big>("a"), builder.input::<Big>("b"));
@@ -54,13 +53,13 @@ fn plans_agree_with_direct_evaluation_and_drop_each_value_once() {
         builder.finalize((b, mixed)).unwrap();
 
         let given =
-            Vec::from_iter((0..=random.below(4)).map(|_| Big::new(random.below(99) as u64)));
+            Vec::from_iter((0..=random.usize(..4)).map(|_| Big::new(random.usize(..99) as u64)));
         let mut values = Vec::from_iter(given.iter().map(|it| (builder.input::<Big>("x"), *it.0)));
         let mut first_failure = None;
-        for _ in 0..random.below(120) {
-            let picks = [0; 3].map(|_| random.below(values.len()));
+        for _ in 0..random.usize(..120) {
+            let picks = [0; 3].map(|_| random.usize(..values.len()));
             let [(a, x), (b, y), (c, z)] = picks.map(|at| values[at]);
-            match random.below(7) {
+            match random.usize(..7) {
                 0 => {
                     let narrow = builder.method("narrow", a, |a: &Big| *a.0 as u8);
                     let wide = builder.api("wide", (narrow, y), |n: u8, k: u64| {
@@ -109,7 +108,7 @@ fn plans_agree_with_direct_evaluation_and_drop_each_value_once() {
                 }
             }
         }
-        let outputs = (0..random.below(6)).map(|_| values[random.below(values.len())]);
+        let outputs = (0..random.usize(..6)).map(|_| values[random.usize(..values.len())]);
         let (outputs, expected): (Vec<_>, Vec<_>) = outputs.unzip();
         let plan = builder.finalize(outputs).unwrap().compile().unwrap();
 

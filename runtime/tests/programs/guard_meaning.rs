@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use fastrand::Rng;
+
 use crate::project::Project;
 
 const SEED: u64 = 0x5eed_0004;
@@ -9,21 +11,16 @@ const CONDITIONS: usize = 150;
 const PARAMETERS: &str = "a: i64, b: i64, list: &[i64], name: String, stack: &mut Vec<i64>";
 
 struct Generator {
-    state: u64,
+    random: Rng,
     /// Each traced call has a number of its own.
     calls: u32,
 }
 
 impl Generator {
-    fn below(&mut self, bound: u64) -> u64 {
-        self.state = self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (self.state >> 33) % bound
-    }
-
     /// Fills in `B`, `N` and `#`: a condition, a number, and the number of a call.
     fn expand(&mut self, leaves: &[&str], branches: &[&str], depth: u32) -> String {
-        let forms = if depth == 0 || self.below(6) == 0 { leaves } else { branches };
-        let form = forms[self.below(forms.len() as u64) as usize];
+        let forms = if depth == 0 || self.random.usize(..6) == 0 { leaves } else { branches };
+        let form = forms[self.random.usize(..forms.len())];
         let mut text = String::new();
         for character in form.chars() {
             match character {
@@ -92,7 +89,7 @@ impl Generator {
 
 #[test]
 fn random_conditions_mean_what_they_do_in_plain_rust() {
-    let mut generator = Generator { state: SEED, calls: 0 };
+    let mut generator = Generator { random: Rng::with_seed(SEED), calls: 0 };
     let (mut program, mut cases) =
         (include_str!("sources/guard_meaning.rs").to_owned(), String::new());
     for index in 0..CONDITIONS {

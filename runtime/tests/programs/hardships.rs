@@ -6,22 +6,27 @@ use crate::project::{Project, Ran, run};
 
 static PROJECT: LazyLock<Project> = LazyLock::new(|| {
     let project = Project::new("hardships", "2024", "");
-    project.write("src/main.rs", include_str!("sources/hardships.rs"));
+    let source = include_str!("sources/hardships.rs");
+    let untouched = source.split_inclusive('\n').filter(|line| !line.contains("diagnose"));
+    project.write("src/main.rs", source);
+    project.write("src/bin/hardships-untouched.rs", &untouched.collect::<String>());
     project.cargo("build").ended(0);
-    project.cargo("build --release").ended(0);
+    project.cargo("build --release --bin hardships").ended(0);
     project
 });
 
-/// Runs the story with and without opting in, in both builds.
+/// Runs the story in the untouched program, and in both builds with and without the recorder.
 fn unchanged(story: &str, check: impl Fn(&Ran)) {
-    let plain = run(PROJECT.binary("release/hardships").arg(story));
+    let plain = run(PROJECT.binary("debug/hardships-untouched").arg(story));
     assert_ne!(plain.stdout, "");
     for binary in ["debug/hardships", "release/hardships"] {
-        let records = tempfile::tempdir().unwrap();
-        let ran =
-            run(PROJECT.binary(binary).args([story, "on"]).env("DIAGNOSE_DIR", records.path()));
-        assert_eq!((&ran.stdout, ran.status), (&plain.stdout, plain.status));
-        check(&ran);
+        for recording in ["off", "file"] {
+            let (mut command, records) = (PROJECT.binary(binary), tempfile::tempdir().unwrap());
+            command.env("DIAGNOSE_DIR", records.path()).env("DIAGNOSE_RECORD", recording);
+            let ran = run(command.arg(story));
+            assert_eq!((&ran.stdout, ran.status), (&plain.stdout, plain.status));
+            check(&ran);
+        }
     }
 }
 
@@ -77,6 +82,7 @@ fn after_a_fork() {
         assert_eq!(ran.said(r#""the child""#).stdout, "true true\ntrue\n");
         ran.never_said("happened 30 more times\n");
     });
+    unchanged("fork with a sink", |ran| _ = ran.said("a finding"));
 }
 
 #[cfg(unix)]
@@ -88,7 +94,21 @@ fn while_another_thread_holds_stderr() {
 #[cfg(unix)]
 #[test]
 fn with_stderr_closed() {
-    unchanged("closed stderr", |ran| _ = ran.was_quiet());
+    for story in ["closed stderr", "closed early", "no reader"] {
+        unchanged(story, |ran| _ = ran.was_quiet());
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn with_stderr_on_a_full_disk() {
+    unchanged("full stderr", |ran| _ = ran.was_quiet());
+}
+
+#[cfg(unix)]
+#[test]
+fn between_a_system_call_and_the_look_at_its_error() {
+    unchanged("errno", |ran| _ = ran.said(r#"refuse(place: "a system call")"#));
 }
 
 #[cfg(unix)]

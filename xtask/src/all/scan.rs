@@ -227,16 +227,12 @@ mod tests {
     fn attributes_never_land_in_comments_nor_break_the_syntax() {
         assert_eq!(scan(SAMPLE).functions.len(), 5);
         let pieces = ["", "\n", "//", "///", "/*", "*/", "\"", "é", "{", "}", "#!", " fn g() {} "];
-        let mut state = 3_u64;
-        let mut below = |limit: usize| {
-            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-            (state >> 33) as usize % limit
-        };
+        let mut random = fastrand::Rng::with_seed(3);
         for _ in 0..1_500 {
-            let (mut text, start) = (SAMPLE.to_owned(), below(SAMPLE.len()));
-            let damaged =
-                text.floor_char_boundary(start)..text.floor_char_boundary(start + below(4));
-            text.replace_range(damaged, pieces[below(pieces.len())]);
+            let (mut text, start) = (SAMPLE.to_owned(), random.usize(..SAMPLE.len()));
+            let damaged = text.floor_char_boundary(start)
+                ..text.floor_char_boundary(start + random.usize(..4));
+            text.replace_range(damaged, pieces[random.usize(..pieces.len())]);
             let (functions, annotated) = (scan(&text).functions.len(), annotate(&text));
             let ours = annotated.replace("#[ours]", "#[diagnose]");
             assert_eq!(scan(&annotated).functions.len(), functions, "{annotated}");

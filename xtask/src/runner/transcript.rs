@@ -163,16 +163,12 @@ mod tests {
             "test result: FAILED. 1 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out",
             "        FAIL [   0.1s] (1/2) é b",
         ];
-        let mut state = 1_u64;
-        let mut below = |bound: usize| {
-            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-            (state >> 33) as usize % bound
-        };
+        let mut random = fastrand::Rng::with_seed(1);
         for round in 0..2_000 {
             let mut transcript = Transcript::new(round % 4 == 0);
             for _ in 0..30 {
-                let line = lines[below(lines.len())];
-                transcript.read(&line[..line.floor_char_boundary(below(line.len() * 4))]);
+                let line = lines[random.usize(..lines.len())];
+                transcript.read(&line[..line.floor_char_boundary(random.usize(..line.len() * 4))]);
             }
             for suite in transcript.suites.iter().filter(|suite| suite.passed == Some(true)) {
                 assert!(suite.tests.values().all(|test| test.passed != Some(false)));

@@ -16,7 +16,7 @@ fn tool(sandbox: &Sandbox, arguments: &str, record: &str) -> Ran {
 
 #[test]
 fn a_test_that_overflows_its_stack_is_a_finding() {
-    let (ran, _) = report("-- test --bin flight");
+    let ran = report("-- test --bin flight");
     assert_eq!(ran.each("/ruleId"), json!(["crash"]));
     assert!(
         ran.said(101, "error[crash]: stack overflow").stdout.contains("has overflowed its stack")

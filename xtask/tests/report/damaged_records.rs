@@ -4,8 +4,9 @@
 use std::{env, fs};
 
 use diagnose::Graph;
+use fastrand::Rng;
 
-use crate::samples::{HOSTILE, everything, numbers};
+use crate::samples::{HOSTILE, everything};
 use crate::sandbox::Sandbox;
 
 const FINDINGS: usize = 300;
@@ -19,7 +20,7 @@ const PIECES: &[&[u8]] = &[
 #[test]
 fn no_damage_to_records_stops_the_report_or_costs_a_whole_record() {
     let number = |name, default| env::var(name).map_or(default, |text| text.parse().unwrap());
-    let mut below = numbers(number("FUZZ_SEED", 1));
+    let mut random = Rng::with_seed(number("FUZZ_SEED", 1));
     let sandbox = Sandbox::new();
     let findings = Vec::from_iter((0..FINDINGS).map(|n| {
         let mut finding = everything(|name| format!("{name}{n}{}", ["", HOSTILE][n % 2]));
@@ -37,7 +38,7 @@ fn no_damage_to_records_stops_the_report_or_costs_a_whole_record() {
     for _ in 0..number("FUZZ_ROUNDS", 1) {
         let damaged = lines[1..FINDINGS].iter().flat_map(|line| {
             let mut line = line.to_vec();
-            (0..=below(4)).for_each(|_| damage(&mut line, &mut below));
+            (0..=random.usize(..4)).for_each(|_| damage(&mut line, &mut random));
             line
         });
         sandbox.write("in/a.jsonl", [lines[0], &Vec::from_iter(damaged), lines[FINDINGS]].concat());
@@ -49,16 +50,16 @@ fn no_damage_to_records_stops_the_report_or_costs_a_whole_record() {
 }
 
 /// Mostly replaces a number, which leaves the line readable and gives the outputs odd findings.
-fn damage(line: &mut Vec<u8>, below: &mut impl FnMut(usize) -> usize) {
+fn damage(line: &mut Vec<u8>, random: &mut Rng) {
     let (end, is_number) = (line.len() - 1, |it: &[u8]| it[0] == b':' && it[1].is_ascii_digit());
-    let from = below(end);
+    let from = random.usize(..end);
     let (range, text) = match line[from..].windows(2).position(is_number) {
-        Some(offset) if below(3) > 0 => {
+        Some(offset) if random.usize(..3) > 0 => {
             let start = from + offset + 1;
             let digits = line[start..].iter().take_while(|it| it.is_ascii_digit()).count();
-            (start..start + digits, NUMBERS[below(NUMBERS.len())].as_bytes())
+            (start..start + digits, NUMBERS[random.usize(..NUMBERS.len())].as_bytes())
         }
-        _ => (from..end.min(from + below(3)), PIECES[below(PIECES.len())]),
+        _ => (from..end.min(from + random.usize(..3)), PIECES[random.usize(..PIECES.len())]),
     };
     line.splice(range, text.iter().copied());
 }

@@ -19,4 +19,5 @@ mod projects;
 #[path = "../../../runtime/tests/outputs/samples.rs"]
 mod samples;
 mod sandbox;
+mod secrets;
 mod swallowed;

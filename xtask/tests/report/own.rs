@@ -29,46 +29,27 @@ pub static PROJECT: LazyLock<PathBuf> = LazyLock::new(|| {
     sandbox::project("importer", files)
 });
 
-/// Runs `diagnose report ARGUMENTS`, and reads each file that it leaves, other than the build.
-pub fn report(arguments: &str) -> (Ran, Vec<(String, String)>) {
+/// Runs `diagnose ARGUMENTS` in the project, and reads each file that it leaves but the build.
+pub fn tool(arguments: &str, variables: &[(&str, &str)]) -> (Ran, Vec<(String, Vec<u8>)>) {
     let (_turn, folder) = (sandbox::turn(), sandbox::target().join("diagnose"));
     let mut command = sandbox::tool(&PROJECT);
-    command.arg("report").args(arguments.split(' '));
+    command.args(arguments.split(' ')).envs(variables.iter().copied());
     command.env("CARGO_TARGET_DIR", sandbox::target());
     let ran = sandbox::run(&mut command, &folder.join("report.sarif"));
     let files = WalkDir::new(folder).into_iter().filter_entry(|it| it.file_name() != "build");
     let read = |file: DirEntry| {
-        let text = String::from_utf8_lossy(&fs::read(file.path()).ok()?).into_owned();
-        Some((file.file_name().to_string_lossy().into_owned(), text))
+        Some((file.file_name().to_string_lossy().into_owned(), fs::read(file.path()).ok()?))
     };
     (ran, files.map(Result::unwrap).filter_map(read).collect())
 }
 
-#[test]
-fn no_planted_secret_reaches_any_output_or_stored_file() {
-    let (ran, mut outputs) = report("-- run --quiet --bin planted");
-    assert_eq!(ran.code, Some(0));
-    assert_eq!(ran.sarif["results"].as_array().unwrap().len(), 38);
-    outputs.push(("the terminal".into(), ran.stdout + &ran.stderr));
-    for whole in ["report.sarif", "report.html", ".jsonl", "the terminal"] {
-        let (name, text) = outputs.iter().find(|(name, _)| name.ends_with(whole)).unwrap();
-        for kept in ["visible-user", "visible-author", "visible-host", "visible-literal"] {
-            assert!(text.contains(kept), "{name} lacks {kept}");
-        }
-    }
-    for (name, text) in outputs {
-        // The hashes in the page's policy hold any letters.
-        let text: String = text.lines().filter(|line| !line.contains("sha256-")).collect();
-        let leads: Vec<_> = (text.match_indices("QZ"))
-            .map(|(at, _)| &text[text.floor_char_boundary(at.saturating_sub(99))..at])
-            .collect();
-        assert!(leads.is_empty(), "{name} shows secrets after {leads:#?}");
-    }
+pub fn report(arguments: &str) -> Ran {
+    tool(&format!("report {arguments}"), &[]).0
 }
 
 #[test]
 fn a_wrong_declaration_does_not_compile() {
-    let (ran, _) = report("-- build --bin misuse");
+    let ran = report("-- build --bin misuse");
     for text in [
         "cannot find value `sheet`",
         "named argument never used",
@@ -85,14 +66,14 @@ fn a_wrong_declaration_does_not_compile() {
 
 #[test]
 fn an_id_that_two_crates_use_is_an_error_that_names_both() {
-    let (ran, _) = report("-- run --quiet --bin clash");
+    let ran = report("-- run --quiet --bin clash");
     let both = "`clash::AGAIN` (src/bin/clash.rs:5) and `importer::BAD_ROW` (src/lib.rs:1)";
     assert!(ran.stdout.contains(both));
 }
 
 #[test]
 fn a_failure_in_a_doc_tests_own_code_is_placed_at_the_doc_test_in_every_run() {
-    let [first, second] = [(); 2].map(|()| report("-- test --doc").0);
+    let [first, second] = [(); 2].map(|()| report("-- test --doc"));
     let place = |part| first.each(&format!("/locations/0/physicalLocation/{part}"));
     assert_eq!(place("artifactLocation/uri"), json!(["src/lib.rs", "src/lib.rs", "Cargo.toml"]));
     assert_eq!(place("region/startLine"), json!([3, 7, 1]));

@@ -2,10 +2,11 @@
 
 use diagnose::record::Coverage;
 use diagnose::{Diagnostic, Edge, Graph, Level, Location, Node};
+use fastrand::Rng;
 use serde_json::json;
 
 use crate::browser::Browser;
-use crate::samples::{EVERY_TEXT, HOSTILE, everything, numbers};
+use crate::samples::{EVERY_TEXT, HOSTILE, everything};
 use crate::sandbox::{self, Sandbox, finding};
 
 const PAGE: &str = "target/diagnose/report.html";
@@ -183,12 +184,16 @@ fn five_thousand_findings_are_searched_while_few_are_elements() {
 #[test]
 #[ignore = "needs Chromium"]
 fn no_nodes_overlap_or_leave_the_picture_in_any_graph() {
-    let mut below = numbers(7);
+    let mut random = Rng::with_seed(7);
     let findings = Vec::from_iter((0..20).map(|line| {
-        let count = 2 + below(30);
-        let node = |_| Node { label: "wide 語 ".repeat(below(12)), location: None };
+        let count = 2 + random.usize(..30);
+        let node = |_| Node { label: "wide 語 ".repeat(random.usize(..12)), location: None };
         let nodes = (0..count).map(node).collect();
-        let edge = |_| Edge { from: below(count), to: below(count), label: "x".repeat(below(9)) };
+        let edge = |_| Edge {
+            from: random.usize(..count),
+            to: random.usize(..count),
+            label: "x".repeat(random.usize(..9)),
+        };
         let edges = (0..count * 3 / 2).map(edge).collect();
         let mut finding = finding(&line.to_string(), line, Level::Error);
         finding.graph = Some(Graph { description: "Any".into(), nodes, edges });

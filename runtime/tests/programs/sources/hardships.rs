@@ -1,4 +1,5 @@
 //! Failures in the worst places. What it prints on stdout must not depend on the attribute.
+//! Without the lines that name our crate, it is the untouched program.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -71,6 +72,9 @@ unsafe extern "C" {
     fn waitpid(child: i32, status: &mut i32, options: i32) -> i32;
     fn alarm(seconds: u32) -> u32;
     fn close(descriptor: i32) -> i32;
+    fn open(path: *const u8, flags: i32, ...) -> i32;
+    fn pipe(ends: &mut [i32; 2]) -> i32;
+    fn dup2(from: i32, to: i32) -> i32;
     fn signal(number: i32, handler: usize) -> usize;
     fn setrlimit(resource: i32, limits: &[u64; 2]) -> i32;
 }
@@ -98,8 +102,14 @@ fn fork_alone_and_amid_failures() {
 
 fn main() {
     let story = std::env::args().nth(1).unwrap();
-    if std::env::args().nth(2).is_some() {
-        diagnose::install();
+    match &*story {
+        "fork with a sink" => {
+            diagnose::add_sink(|_: &diagnose::Diagnostic| eprintln!("a finding"));
+        }
+        "closed early" => {}
+        _ => {
+            diagnose::install();
+        }
     }
     match &*story {
         "threads" => thread::scope(|scope| {
@@ -119,14 +129,11 @@ fn main() {
             println!("{:?} {:?}", allocate(), thread::spawn(allocate).join());
         }
         "sink" => {
-            diagnose::add_sink(|_: &diagnose::Diagnostic| {
-                let _ = refuse("a sink");
-                explode("a sink");
-            });
+            diagnose::add_sink(|_: &_| drop((refuse("a sink"), explode("a sink"))));
             fail_both_ways("the program");
         }
         #[cfg(unix)]
-        "fork" => fork_alone_and_amid_failures(),
+        "fork" | "fork with a sink" => fork_alone_and_amid_failures(),
         #[cfg(unix)]
         "locked stderr" => {
             let _held = (std::io::stderr().lock(), unsafe { alarm(60) });
@@ -134,6 +141,29 @@ fn main() {
         }
         #[cfg(unix)]
         "closed stderr" => (unsafe { close(2) }, fail_both_ways("silence")).1,
+        #[cfg(unix)]
+        "closed early" => {
+            unsafe { close(2) };
+            diagnose::install();
+            println!("{:?} {}", refuse("silence"), unsafe { open(c"/dev/null".as_ptr().cast(), 1) });
+        }
+        #[cfg(unix)]
+        "no reader" => {
+            // As in many command-line programs, SIGPIPE is not ignored.
+            let mut ends = [0; 2];
+            unsafe { (signal(13, 0), pipe(&mut ends), dup2(ends[1], 2), close(ends[0])) };
+            println!("{:?}", refuse("silence"));
+        }
+        #[cfg(target_os = "linux")]
+        "full stderr" => {
+            unsafe { dup2(open(c"/dev/full".as_ptr().cast(), 1), 2) };
+            fail_both_ways("silence");
+        }
+        #[cfg(unix)]
+        "errno" => (0..30).for_each(|_| {
+            let outcome = (unsafe { close(-1) }, refuse("a system call"));
+            println!("{outcome:?} {}", std::io::Error::last_os_error());
+        }),
         #[cfg(unix)]
         "no room" => {
             // Writes to files now fail as on a full disk: SIGXFSZ is ignored, RLIMIT_FSIZE is 0.

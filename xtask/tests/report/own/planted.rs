@@ -175,10 +175,22 @@ fn inner(user: &str, password: &str) -> Outcome {
     refuse("refused")
 }
 
+#[diagnose]
+fn harmless(label: &str) {
+    std::hint::black_box(label.to_owned());
+}
+
 fn main() {
+    diagnose::Installer::new().print(true).install();
+    diagnose::add_sink(|finding: &diagnose::Diagnostic| println!("{finding:?}"));
+    fail_in_every_shape();
+}
+
+pub fn fail_in_every_shape() {
     // std's own hook would print each panic's message as it is.
     panic::set_hook(Box::new(|_| ()));
-    diagnose::Installer::new().print(true).install();
+    diagnose::install();
+    harmless("visible-recorded");
     in_arguments();
     let _ = in_message(&format!("{}\"\n{}", long(), long()));
     let _ = in_cause(&format!("redis://:{}@cache", short()));
