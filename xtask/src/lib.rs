@@ -20,6 +20,7 @@ mod output;
 mod report;
 mod runner;
 mod trace;
+mod words;
 mod workspace;
 
 use std::process::ExitCode;

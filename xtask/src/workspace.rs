@@ -7,6 +7,8 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use cargo_metadata::{Metadata, MetadataCommand};
 
+use crate::words::take_option;
+
 /// A cargo workspace, and where the tool keeps its files for it.
 pub struct Workspace {
     /// What `cargo metadata --no-deps` says.
@@ -52,14 +54,4 @@ impl Workspace {
 pub fn repository_of(folder: &Path) -> &Path {
     let is_root = |folder: &&Path| [".git", ".hg", ".jj"].iter().any(|it| folder.join(it).exists());
     folder.ancestors().find(is_root).unwrap_or(folder)
-}
-
-/// Removes `name VALUE` or `name=VALUE` from cargo's own arguments, and returns the value.
-pub fn take_option(arguments: &mut Vec<String>, name: &str) -> Option<String> {
-    let mut own = arguments.iter().take_while(|argument| *argument != "--");
-    let at = own.position(|argument| argument.split('=').next() == Some(name))?;
-    match arguments.remove(at).split_once('=') {
-        Some((_, value)) => Some(value.to_owned()),
-        None => (at < arguments.len()).then(|| arguments.remove(at)),
-    }
 }

@@ -4,11 +4,9 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-/// The options of cargo and nextest whose value may be a word of its own.
-const WITH_VALUE: &str = "-p --package --exclude -F --features --profile --target --config -Z -j \
-    --jobs --bin --example --test --bench --manifest-path --target-dir --color --message-format \
-    --cargo-profile -E --filterset";
-/// Those that decide how a package is built, whichever targets are.
+use crate::words::{self, WITH_VALUE, is_among};
+
+/// The options that decide how a package is built, whichever targets are.
 const BUILD: &str = "-F --features --all-features --no-default-features -r --release --profile \
     --target --config -Z -j --jobs --offline --ignore-rust-version";
 const PLATFORM: &str = "--target --config --offline";
@@ -27,49 +25,45 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn parse(words: &[String]) -> Result<Self> {
-        let (own, rest) =
-            words.split_at(words.iter().position(|it| it == "--").unwrap_or(words.len()));
-        let mut own = own.iter().cloned().peekable();
-        let toolchain = own.next_if(|word| word.starts_with('+'));
-        let (mut subcommand, mut options) = (Vec::new(), Vec::new());
+    pub fn parse(given: &[String]) -> Result<Self> {
+        let mut own = given.to_vec();
+        let at = words::subcommand(&mut own);
+        let rest = own.split_off(own.iter().position(|it| it == "--").unwrap_or(own.len()));
+        let first =
+            own.iter().find(|word| !word.starts_with('+')).filter(|it| !it.starts_with('-'));
+        let mut subcommand = vec![match first.unwrap_or(&own[at]).as_str() {
+            "t" => "test".into(),
+            "r" => "run".into(),
+            known @ ("test" | "bench" | "run" | "nextest") => known.to_owned(),
+            other => {
+                bail!("`--all` works with `test`, `nextest`, `bench` and `run`, not `{other}`")
+            }
+        }];
+        own.remove(at);
+        let mut own = own.into_iter().peekable();
+        let (toolchain, mut options) = (own.next_if(|word| word.starts_with('+')), Vec::new());
         while let Some(word) = own.next() {
             let is_listed = |name: &str| is_among(name, WITH_VALUE);
             let joined = word.split_once('=').filter(|(name, _)| is_listed(name));
             let joined = joined
                 .or(word.split_at_checked(2).filter(|it| is_listed(it.0) && !it.1.is_empty()));
-            // Without a subcommand, a word after the options is a filter for `test`.
-            let is_subcommand = !word.starts_with('-')
-                && match &subcommand[..] {
-                    [] => options.is_empty() || is_among(&word, "t test bench nextest r run"),
-                    [only] => only == "nextest",
-                    _ => false,
-                };
             if let Some((name, value)) = joined {
                 options.push((name.to_owned(), Some(value.to_owned())));
-            } else if is_subcommand {
+            } else if subcommand == ["nextest"] && !word.starts_with('-') {
                 subcommand.push(word);
             } else {
                 let value = own.next_if(|_| is_listed(&word));
                 options.push((word, value));
             }
         }
-        match subcommand.first().map(String::as_str) {
-            None | Some("t") => subcommand = vec!["test".into()],
-            Some("r") => subcommand = vec!["run".into()],
-            Some("test" | "bench" | "run" | "nextest") => {}
-            Some(other) => {
-                bail!("`--all` works with `test`, `nextest`, `bench` and `run`, not `{other}`")
-            }
-        }
         // By default, a test binary that fails must not hide the failures of the next.
-        if words.is_empty() {
+        if given.is_empty() {
             options.push(("--no-fail-fast".into(), None));
         }
         // The copy's lock file has to gain the runtime. The user's own is never written.
         options.retain(|(name, _)| name != "--locked");
         options.iter_mut().filter(|it| it.0 == "--frozen").for_each(|it| it.0 = "--offline".into());
-        Ok(Self { toolchain, subcommand, options, rest: rest.to_vec() })
+        Ok(Self { toolchain, subcommand, options, rest })
     }
 
     pub fn is_test(&self) -> bool {
@@ -143,8 +137,4 @@ impl Arguments {
         let options = self.options.iter().filter(|(name, _)| is_among(name, names));
         Self { options: options.cloned().collect(), rest: Vec::new(), ..self.clone() }
     }
-}
-
-fn is_among(name: &str, names: &str) -> bool {
-    names.split_whitespace().any(|known| known == name)
 }

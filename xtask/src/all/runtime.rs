@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
@@ -40,13 +40,14 @@ pub fn provide(shadow: &Shadow, arguments: &Arguments) -> Result<()> {
         let output = output + "cargo:rerun-if-changed=libdiagnose.rlib";
         write_if_changed(
             &script,
-            format!("fn main() {{ println!(\"{{}}\", {output:?}); }}").as_bytes(),
+            format!("//! Links the runtime.\nfn main() {{ println!(\"{{}}\", {output:?}); }}")
+                .as_bytes(),
         )?;
     }
     write_package(
         folder,
         &manifest,
-        "#![no_std]\nextern crate diagnose as runtime;\npub use runtime::*;\n",
+        "//! The runtime.\n#![no_std]\n#[allow(unused_extern_crates)]\nextern crate diagnose as runtime;\npub use runtime::*;\n",
     )
 }
 
@@ -136,6 +137,7 @@ fn prebuild(workspace: &Workspace, arguments: &Arguments) -> Result<(PathBuf, BT
     }
     let mut cargo = workspace.cargo(&arguments.build_elsewhere(&folder.join("Cargo.toml")));
     cargo.args(["--profile=prebuilt", "--message-format=json-render-diagnostics"]);
+    cap_lints(&mut cargo);
     cargo.envs(
         ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"].map(|name| (name, folder.join("target"))),
     );
@@ -163,6 +165,20 @@ fn prebuild(workspace: &Workspace, arguments: &Arguments) -> Result<(PathBuf, BT
         library.with_context(|| format!("cannot build the runtime on its own: {}", advice()))?,
         folders,
     ))
+}
+
+/// Cargo spares only downloaded crates the lints that the user denies. It takes its flags from the
+/// first of these sources that has any.
+fn cap_lints(cargo: &mut Command) {
+    const FLAG: &str = "--cap-lints=allow";
+    for (name, separator) in [("CARGO_ENCODED_RUSTFLAGS", "\x1f"), ("RUSTFLAGS", " ")] {
+        if let Ok(flags) = env::var(name) {
+            let separator = if flags.is_empty() { "" } else { separator };
+            cargo.env(name, format!("{flags}{separator}{FLAG}"));
+            return;
+        }
+    }
+    cargo.arg(format!("--config=target.'cfg(all())'.rustflags=['{FLAG}']"));
 }
 
 fn cache_folder(workspace: &Workspace) -> PathBuf {

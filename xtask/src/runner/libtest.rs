@@ -65,7 +65,9 @@ impl Suite {
         let rest = line.strip_prefix("     Running ")?;
         let (title, path) = match rest.strip_prefix('`') {
             // With `--verbose`, cargo gives each command in full, the compiler's too.
-            Some(command) => ("", command.split([' ', '`']).find(|word| is_test_binary(word))?),
+            Some(command) => {
+                ("", command.split([' ', '`', '\'']).find(|word| is_test_binary(word))?)
+            }
             None => rest.strip_suffix(')')?.split_once(" (")?,
         };
         let program = Path::new(path).file_name()?.to_str()?;
@@ -78,9 +80,12 @@ impl Suite {
         !matches!(self.part, Part::Progress)
     }
 
-    /// Cargo went on to the next suite. It says so first if this one failed.
+    /// Cargo went on to the next suite. It says so first if this one failed. In the middle of the
+    /// tests, that is another cargo, which one of them started.
     pub(super) fn end(&mut self) {
-        self.passed.get_or_insert(self.tests.values().all(|test| test.passed != Some(false)));
+        if self.running.is_none() {
+            self.passed.get_or_insert(self.tests.values().all(|test| test.passed != Some(false)));
+        }
     }
 
     pub(super) fn saw_process(&mut self, id: u32) {
@@ -172,11 +177,12 @@ impl Output {
     }
 }
 
-/// Test binaries lie in `deps` and, unlike what the compiler is given from there, have no `=`.
+/// The name of a test binary ends with a hash. What the compiler is given has a `=` or an extension.
 fn is_test_binary(word: &str) -> bool {
-    let path = Path::new(word);
-    path.parent().is_some_and(|folder| folder.ends_with("deps"))
-        && path.extension().is_none_or(|extension| extension == "exe")
+    let path = Path::new(word.strip_suffix(".exe").unwrap_or(word));
+    let hash = path.to_str().and_then(|path| path.rsplit_once('-')).map_or("", |it| it.1);
+    path.parent().is_some_and(|folder| folder.ends_with("deps") || folder.ends_with("examples"))
+        && (hash.len() == 16 && hash.bytes().all(|digit| digit.is_ascii_hexdigit()))
         && !word.contains('=')
 }
 

@@ -18,6 +18,7 @@ use anyhow::{Context, Result};
 use signal_hook::consts::SIGINT;
 
 use crate::compiler_origins::CompilerOrigins;
+use crate::words;
 use crate::workspace::Workspace;
 use transcript::Transcript;
 pub use unseen::end_unseen_on_interrupt;
@@ -56,22 +57,13 @@ impl Cargo {
     /// `cargo ARGUMENTS` as a build of the tool. Without a subcommand it is `cargo test`.
     pub fn new(workspace: &Workspace, arguments: &[String]) -> Self {
         let mut arguments = arguments.to_vec();
-        let start = usize::from(arguments.first().is_some_and(|first| first.starts_with('+')));
-        let known =
-            |word: &String| ["test", "t", "bench", "run", "r", "nextest"].contains(&&**word);
-        let at = arguments.iter().take_while(|word| *word != "--").position(known);
-        let at = at.unwrap_or_else(|| {
-            if arguments.get(start).is_none_or(|word| word.starts_with('-')) {
-                arguments.insert(start, "test".into());
-            }
-            start
-        });
+        let at = words::subcommand(&mut arguments);
         let (kind, is_test) = match arguments[at].as_str() {
             "run" | "r" => (Kind::Run, false),
             "nextest" => (Kind::Nextest, false),
             other => (Kind::Other, matches!(other, "test" | "t")),
         };
-        let quiet = is_test && remove_quiet(&mut arguments);
+        let quiet = is_test && words::remove_quiet(&mut arguments);
         let mut command = workspace.cargo(&arguments);
         if is_test {
             command.env("CARGO_TERM_QUIET", "false");
@@ -121,14 +113,4 @@ impl Finished {
         let code = self.status.code().or(signal.map(|signal| 128 + signal));
         code.and_then(|code| u8::try_from(code).ok()).unwrap_or(1).into()
     }
-}
-
-/// Terse output names neither the test binaries nor the tests that passed.
-fn remove_quiet(arguments: &mut Vec<String>) -> bool {
-    let before = arguments.len();
-    if let Some(at) = arguments.windows(2).position(|pair| pair == ["--format", "terse"]) {
-        arguments.drain(at..at + 2);
-    }
-    arguments.retain(|word| !["-q", "--quiet", "--format=terse"].contains(&&**word));
-    arguments.len() < before
 }

@@ -50,11 +50,13 @@ impl Transcript {
 
     /// Takes a line without colours and line end.
     pub(super) fn read(&mut self, line: &str) -> Speaker {
-        if !self.built && line.starts_with("error") {
-            self.build_error = Some(line.to_owned());
-        }
-        if line.starts_with("    Finished `") {
-            self.built = true;
+        if !self.built {
+            // A progress bar may have been drawn where the line begins.
+            let line = line.rsplit('\r').next().unwrap_or(line);
+            if line.starts_with("error") {
+                self.build_error = Some(line.to_owned());
+            }
+            self.built = line.starts_with("    Finished `");
         }
         if let Some(nextest) = &mut self.nextest {
             nextest.read(line);

@@ -120,13 +120,15 @@ fn a_second_run_that_dies_or_hangs_changes_nothing() {
 }
 
 #[test]
-fn every_test_binary_is_reported_on_whatever_the_profile() {
+fn every_test_binary_is_reported_on_whatever_the_profile_and_the_lints() {
     let sandbox = Sandbox::new();
     let manifest = "[package]\nname = \"both\"\nedition = \"2024\"\n[profile.dev]\nlto = true\n";
     sandbox.write("my shop/Cargo.toml", manifest);
+    let lints = "build.rustflags = '-Dunsafe_code -Dmissing_docs -Drust_2018_idioms'";
+    sandbox.write("my shop/.cargo/config.toml", lints);
     sandbox.write(
         "my shop/src/lib.rs",
-        "/// ```\n/// both::share(3, 0);\n/// ```\npub fn share(a: u32, b: u32) -> u32 { a / b }\n\
+        "#![allow(missing_docs)]\n/// ```\n/// both::share(3, 0);\n/// ```\npub fn share(a: u32, b: u32) -> u32 { a / b }\n\
          pub fn less(a: u32, b: u32) -> u32 { a - b }\n#[test] fn first() { less(1, 2); }",
     );
     report(&sandbox, "--no-rerun").said(101, "less(a: 1, b: 2)").said(101, "share(a: 3, b: 0)");

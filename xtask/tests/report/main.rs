@@ -20,4 +20,5 @@ mod projects;
 mod samples;
 mod sandbox;
 mod secrets;
+mod settings;
 mod swallowed;

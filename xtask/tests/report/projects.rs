@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::LazyLock;
 
 use serde_json::{Value, json};
@@ -86,7 +85,7 @@ pub fn tool(arguments: &str) -> Ran {
 }
 
 /// Each result as `level function tests`, sorted.
-fn verdicts(ran: &Ran) -> Vec<String> {
+pub fn verdicts(ran: &Ran) -> Vec<String> {
     let words = |result: &Value| {
         let function = &result["locations"][0]["logicalLocations"][0]["name"];
         let tests = result["properties"]["tests"].as_array().into_iter().flatten();
@@ -140,9 +139,8 @@ fn quiet_and_uncaptured_output_give_the_same_verdicts() {
 
 #[test]
 fn nextest_gives_the_test_of_every_thread_and_child() {
-    let installed = Command::new(env!("CARGO")).args(["nextest", "--version"]).output();
-    if !installed.unwrap().status.success() {
-        return println!("skipped: cargo-nextest is not installed");
+    if !sandbox::has_nextest() {
+        return;
     }
     let expected = [
         "error quantity tests::bad_row",

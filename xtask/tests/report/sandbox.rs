@@ -98,6 +98,14 @@ pub fn tool(folder: &Path) -> Command {
     command
 }
 
+pub fn has_nextest() -> bool {
+    let asked = Command::new(env!("CARGO")).args(["nextest", "--version"]).output().unwrap();
+    if !asked.status.success() {
+        println!("skipped: cargo-nextest is not installed");
+    }
+    asked.status.success()
+}
+
 pub fn run(command: &mut Command, sarif: &Path) -> Ran {
     let output = command.output().unwrap();
     let log = fs::read(sarif).map_or(Value::Null, |json| serde_json::from_slice(&json).unwrap());
