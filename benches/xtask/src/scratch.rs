@@ -6,6 +6,7 @@ use std::time::Instant;
 use std::{fs, io};
 
 use anyhow::ensure;
+use walkdir::WalkDir;
 
 pub struct Package(pub PathBuf);
 
@@ -23,6 +24,25 @@ pub fn fresh_folder(name: &str) -> io::Result<PathBuf> {
     fs::create_dir_all(&folder)?;
     fs::remove_dir_all(&folder)?;
     fs::create_dir(&folder).map(|()| folder)
+}
+
+pub fn copy_folder(original: &Path, copy: &Path) -> anyhow::Result<()> {
+    for entry in WalkDir::new(original).min_depth(1) {
+        let entry = entry?;
+        let place = copy.join(entry.path().strip_prefix(original)?);
+        match entry.file_type().is_dir() {
+            true => fs::create_dir(place)?,
+            false => _ = fs::copy(entry.path(), place)?,
+        }
+    }
+    Ok(())
+}
+
+/// The `diagnose` command as `cargo install` builds it.
+pub fn optimised_tool() -> anyhow::Result<PathBuf> {
+    let (mut cargo, target) = (cargo(&repository()), repository().join("target"));
+    cargo.args(["build", "--release", "--package=diagnose-xtask"]);
+    output(cargo.env("CARGO_TARGET_DIR", &target)).map(|_| target.join("release/diagnose"))
 }
 
 pub fn cargo(folder: &Path) -> Command {

@@ -8,7 +8,7 @@ use syn::Item;
 use syn::spanned::Spanned;
 use walkdir::WalkDir;
 
-use crate::scratch::{Package, fresh_folder, repository, runtime};
+use crate::scratch::{Package, copy_folder, fresh_folder, repository, runtime};
 use crate::table::{Measure, Unit};
 
 pub fn parse_json() -> anyhow::Result<Vec<Measure>> {
@@ -33,15 +33,11 @@ pub fn parse_json() -> anyhow::Result<Vec<Measure>> {
 }
 
 fn annotate_package(original: &Path, copy: &Path) -> anyhow::Result<()> {
-    for entry in WalkDir::new(original).min_depth(1) {
-        let entry = entry?;
-        let name = entry.path().strip_prefix(original)?;
-        if entry.file_type().is_dir() {
-            fs::create_dir(copy.join(name))?;
-        } else if name.starts_with("src") {
-            fs::write(copy.join(name), annotate(&fs::read_to_string(entry.path())?)?)?;
-        } else {
-            fs::copy(entry.path(), copy.join(name))?;
+    copy_folder(original, copy)?;
+    for entry in WalkDir::new(copy.join("src")) {
+        let path = entry?.into_path();
+        if path.is_file() {
+            fs::write(&path, annotate(&fs::read_to_string(&path)?)?)?;
         }
     }
     let manifest = fs::read_to_string(copy.join("Cargo.toml"))?

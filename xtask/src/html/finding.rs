@@ -99,6 +99,11 @@ impl<'a> Frames<'a> {
         let (middle, oldest) = rest.split_at(rest.len() - OLDEST);
         Self { newest, middle, oldest }
     }
+
+    /// With those that the stack only counts.
+    fn calls_in_middle(&self) -> u64 {
+        self.middle.iter().map(|frame| 1 + u64::from(frame.folded)).sum()
+    }
 }
 
 #[derive(Template)]

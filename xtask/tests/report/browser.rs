@@ -1,9 +1,9 @@
 //! Drives headless Chromium over the DevTools protocol, which it speaks on two pipes.
 
+use std::env;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::{env, fs};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
@@ -104,11 +104,10 @@ impl Browser {
         }
     }
 
-    /// Keeps a picture in the target folder's `tmp`, for people to look at.
-    pub fn photograph(&mut self, name: &str) {
+    /// What is in sight, as PNG.
+    pub fn picture(&mut self) -> Vec<u8> {
         let reply = self.call("Page.captureScreenshot", json!({}));
-        let picture = BASE64_STANDARD.decode(reply["data"].as_str().unwrap()).unwrap();
-        fs::write(Path::new(env!("CARGO_TARGET_TMPDIR")).join(name), picture).unwrap();
+        BASE64_STANDARD.decode(reply["data"].as_str().unwrap()).unwrap()
     }
 
     /// Checks that no script failed, nothing was refused, and only the page itself was fetched.

@@ -1,5 +1,8 @@
 //! The HTML page, in a real browser.
 
+use std::fs;
+use std::path::Path;
+
 use diagnose::record::Coverage;
 use diagnose::{Diagnostic, Edge, Graph, Level, Location, Node};
 use fastrand::Rng;
@@ -18,6 +21,11 @@ fn page_of(findings: &[Diagnostic]) -> (Sandbox, Browser) {
     sandbox.run("report --from in").said(0, "report.html");
     let browser = Browser::open(&sandbox.path(PAGE));
     (sandbox, browser)
+}
+
+/// Keeps a picture in the target folder's `tmp`, for people to look at.
+fn photograph(page: &mut Browser, name: &str) {
+    fs::write(Path::new(env!("CARGO_TARGET_TMPDIR")).join(name), page.picture()).unwrap();
 }
 
 #[test]
@@ -40,7 +48,7 @@ fn every_part_of_a_finding_is_shown() {
     EVERY_TEXT.split(' ').for_each(|text| assert!(shown.contains(text), "{text}"));
     assert!(shown.contains("spawned from spawner") && shown.contains("called by caller"));
     page.resize(1280, 1500);
-    page.photograph("page-everything.png");
+    photograph(&mut page, "page-everything.png");
     page.assert_calm();
 }
 
@@ -73,7 +81,7 @@ fn a_real_failure_is_marked_and_its_slice_shaded_in_light_and_dark() {
     let paper = "getComputedStyle(document.body).backgroundColor";
     let [light, dark] = ["light", "dark"].map(|scheme| {
         page.prefer(scheme);
-        page.photograph(&format!("page-{scheme}.png"));
+        photograph(&mut page, &format!("page-{scheme}.png"));
         page.eval(paper)
     });
     assert!(light == "rgb(255, 255, 255)" && dark != light);
@@ -81,9 +89,36 @@ fn a_real_failure_is_marked_and_its_slice_shaded_in_light_and_dark() {
     assert_eq!(page.eval(paper), light);
 
     page.resize(380, 800);
-    page.photograph("page-narrow.png");
+    photograph(&mut page, "page-narrow.png");
     assert_eq!(page.eval("document.documentElement.scrollWidth"), 380);
     page.assert_calm();
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_real_crash_shows_its_stack_and_the_calls_just_before() {
+    let sandbox = Sandbox::new();
+    for (command, recording, headline, function) in [
+        ("test --bin flight", "memory", "stack overflow", "descend"),
+        ("run --bin flight kill", "file", "the process was killed", "give_up"),
+    ] {
+        let file = sandbox.path(&format!("{recording}.html"));
+        let arguments = format!("report --html {} -- {command}", file.display());
+        crate::own::tool(&arguments, &[("DIAGNOSE_RECORD", recording)]);
+        let mut page = Browser::open(&file);
+        page.resize(1280, 1300);
+        photograph(&mut page, &format!("page-crash-{recording}.png"));
+        assert!(page.texts(SELECTED)[0].starts_with(headline));
+        let calls = page.texts(".hop b");
+        assert_eq!(calls[0], function);
+        // The deepest level tells how many calls there are, of which twelve are in sight.
+        if let [summary] = &page.texts(".hops summary")[..] {
+            let deepest: usize = page.texts(".hop dd")[0].parse().unwrap();
+            assert_eq!(*summary, format!("{} more calls", deepest + 1 - calls.len()));
+        }
+        assert!(page.texts(".recent code")[0].starts_with("weigh(parcel: 1, label: "));
+        page.assert_calm();
+    }
 }
 
 #[test]
@@ -155,7 +190,7 @@ fn the_keyboard_reaches_findings_filters_and_guards() {
     page.press("g");
     assert_eq!(page.texts("#guards h2"), ["2 of 3 guards ran"]);
     assert_eq!(page.texts("#guards td .level"), ["failed", "never ran", "held"]);
-    page.photograph("page-guards.png");
+    photograph(&mut page, "page-guards.png");
     page.press("Tab Tab Enter");
     assert_eq!(page.texts("#guards td .level"), ["never ran"]);
     page.press("Enter Tab Tab Enter");

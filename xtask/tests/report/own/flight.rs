@@ -50,5 +50,6 @@ fn main() {
 
 #[test]
 fn bottomless() {
+    let _ = weigh(1, "heavy");
     descend(0);
 }
