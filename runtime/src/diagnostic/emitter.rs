@@ -1,8 +1,8 @@
 //! What is known of a line of code that emits findings.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::panic;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use super::failures::anchor;
 use crate::failure::Source;
@@ -27,9 +27,8 @@ impl Emitter {
 }
 
 pub(super) fn describe(place: &'static panic::Location<'static>) -> Emitter {
-    type Known = BTreeMap<(&'static str, u32), Emitter>;
     // Each takes a search of all functions and the reading of a file.
-    static KNOWN: Mutex<Known> = Mutex::new(Known::new());
+    static KNOWN: LazyLock<Mutex<HashMap<(&str, u32), Emitter>>> = LazyLock::new(Mutex::default);
     let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
     let (file, line) = (place.file(), place.line());
     if let Some(described) = known().get(&(file, line)) {

@@ -84,7 +84,7 @@ static BUILT_IN: [Rule; 7] = [
 static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
     let declared = inventory::iter::<Declared>().map(|it| (it.rule, Some((it.path, it.place))));
     let mut all: Vec<_> = BUILT_IN.iter().map(|rule| (rule, None)).chain(declared).collect();
-    all.sort_by_key(|&(rule, owner)| (&rule.id, owner));
+    crate::order::sort_by_key(&mut all, |&(rule, owner)| (&rule.id, owner));
     // Two versions of one crate declare the same rule twice, and their user cannot change that.
     all.dedup_by_key(|&mut (rule, owner)| (&rule.id, owner.map(|(path, _)| path)));
     let name = |owner: Option<(&str, &panic::Location<'_>)>| match owner {

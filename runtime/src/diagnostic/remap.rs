@@ -8,12 +8,19 @@ use crate::origin;
 /// Rewrites every location that has an origin, and notes each map that had to be refused.
 pub fn remap(diagnostic: &mut Diagnostic) {
     let (mut refusals, mut sources) = (Vec::new(), None);
-    diagnostic.visit_places(|location, function| {
+    diagnostic.visit_places(&mut |location, function| {
         match origin::rewrite(location) {
-            Ok(name) => name.zip(function).into_iter().for_each(|(name, old)| *old = name),
+            Ok(name) => {
+                if let (Some(name), Some(old)) = (name, function) {
+                    *old = name;
+                }
+            }
             Err(error) => {
                 let text = format!("`{}` is shown as it was generated: {error}", location.file);
-                refusals.extend((!refusals.contains(&text)).then_some(text));
+                let refusal = Note::new(text);
+                if !refusals.contains(&refusal) {
+                    refusals.push(refusal);
+                }
             }
         }
         if location.generated.is_some() {
@@ -24,33 +31,40 @@ pub fn remap(diagnostic: &mut Diagnostic) {
         // That was the generated function, whose lines are not those of the origin.
         diagnostic.source = None;
     }
-    diagnostic.notes.extend(refusals.into_iter().map(|text| Note { text, children: Vec::new() }));
+    diagnostic.notes.append(&mut refusals);
 }
 
 impl Diagnostic {
     /// Calls `visit` on every location of the finding, those of its frames and graph included.
     pub fn for_each_location(&mut self, mut visit: impl FnMut(&mut Location)) {
-        self.visit_places(|location, _| visit(location));
+        self.visit_places(&mut |location, _| visit(location));
     }
 
     /// The location of a frame comes with the frame's function name.
-    fn visit_places(&mut self, mut visit: impl FnMut(&mut Location, Option<&mut String>)) {
+    fn visit_places(&mut self, visit: &mut dyn FnMut(&mut Location, Option<&mut String>)) {
         visit(&mut self.location, None);
-        let also_failed = self.also_failed.iter_mut().flat_map(|failed| &mut failed.frames);
-        let recent = self.recent.iter_mut().map(|call| &mut call.frame);
-        for Frame { location, function, .. } in
-            self.stack.frames.iter_mut().chain(also_failed).chain(recent)
-        {
-            visit(location, Some(function));
+        let mut visit_frame =
+            |frame: &mut Frame| visit(&mut frame.location, Some(&mut frame.function));
+        self.stack.frames.iter_mut().for_each(&mut visit_frame);
+        for failed in &mut self.also_failed {
+            failed.frames.iter_mut().for_each(&mut visit_frame);
         }
-        let steps = self.steps.iter_mut().chain(&mut self.related).map(|step| &mut step.location);
-        let nodes = self.graph.iter_mut().flat_map(|graph| &mut graph.nodes);
-        for location in steps.chain(nodes.filter_map(|node| node.location.as_mut())) {
-            visit(location, None);
+        for call in &mut self.recent {
+            visit_frame(&mut call.frame);
+        }
+        for step in self.steps.iter_mut().chain(&mut self.related) {
+            visit(&mut step.location, None);
+        }
+        for node in self.graph.as_mut().map_or(&mut [][..], |graph| &mut graph.nodes) {
+            if let Some(location) = &mut node.location {
+                visit(location, None);
+            }
         }
         let mut explanation = self.explanation.as_mut();
         while let Some(clause) = explanation {
-            clause.location.iter_mut().for_each(|location| visit(location, None));
+            if let Some(location) = &mut clause.location {
+                visit(location, None);
+            }
             explanation = clause.inner.as_deref_mut();
         }
     }

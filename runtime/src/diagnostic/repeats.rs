@@ -131,7 +131,7 @@ pub(super) fn remember(key: u64, diagnostic: &mut Diagnostic) {
     tally.identity = Some((diagnostic.fingerprint(), diagnostic.level, title));
     tally.outline.get_or_insert_with(|| untold::outline(diagnostic));
     tally.gather();
-    let mut note = |text| diagnostic.notes.push(Note { text, children: Vec::new() });
+    let mut note = |text: String| diagnostic.notes.push(Note::new(text));
     match mem::take(&mut tally.unmentioned) {
         0 if tally.used == BURST => {
             note("further occurrences are counted, and one a minute is reported".into())
@@ -165,7 +165,7 @@ pub(crate) fn flush() -> Vec<String> {
         }
     }
     due.into_iter().for_each(record);
-    lines.sort();
+    crate::order::sort_by(&mut lines, String::cmp);
     lines
 }
 
@@ -180,7 +180,9 @@ pub(super) fn take_untold() -> Vec<Diagnostic> {
 }
 
 fn record(repeats: Option<Repeats>) {
-    RECORDS.get().into_iter().zip(repeats).for_each(|(record, repeats)| record(&repeats));
+    if let (Some(record), Some(repeats)) = (RECORDS.get(), repeats) {
+        record(&repeats);
+    }
 }
 
 fn tallies() -> MutexGuard<'static, HashMap<u64, Tally>> {

@@ -100,6 +100,15 @@ impl Rule {
         "A signal, a stack overflow or an abort ended the process, or it had not ended when its \
          record was read. The finding lists the annotated calls that were running.",
     );
+    /// A cache of plans keeps missing.
+    pub const PLAN_RECOMPILED: Self = Self::built_in(
+        "plan-recompiled",
+        "PlanRecompiled",
+        Level::Warning,
+        "A plan was compiled again and again.",
+        "The guards of a cached plan keep failing, or its cache is full. Loosen the guard that the \
+         finding names, for example with a wildcard dimension, or give the cache more room.",
+    );
 
     /// A rule that is known only at run time. Declare others with [`rule!`](crate::rule).
     pub fn new(id: impl Into<String>, level: Level, summary: impl Into<String>) -> Self {
@@ -113,15 +122,6 @@ impl Rule {
             ..Self::default()
         }
     }
-    /// A cache of plans keeps missing.
-    pub const PLAN_RECOMPILED: Self = Self::built_in(
-        "plan-recompiled",
-        "PlanRecompiled",
-        Level::Warning,
-        "A plan was compiled again and again.",
-        "The guards of a cached plan keep failing, or its cache is full. Loosen the guard that the \
-         finding names, for example with a wildcard dimension, or give the cache more room.",
-    );
 
     const fn built_in(
         id: &'static str,

@@ -1,7 +1,5 @@
 //! Gives a finding the backward slice of its statement.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
-
 use super::{Diagnostic, Edge, Graph, Node};
 use crate::ir::{Dependency, Slice, Source, Unit};
 use crate::site::Function;
@@ -28,30 +26,45 @@ pub(super) fn attach(diagnostic: &mut Diagnostic, function: &'static Function) {
 }
 
 fn graph(unit: &Unit, slice: &Slice) -> Graph {
-    let into = |statement: usize| {
-        let from = slice.dependencies.partition_point(|it| it.to < statement);
-        slice.dependencies[from..].iter().take_while(move |it| it.to == statement)
-    };
-    let mut kept = BTreeSet::new();
-    let mut pending =
-        VecDeque::from_iter(slice.targets.iter().rev().copied().map(Source::Statement));
-    while let Some(source) = pending.pop_front().filter(|_| kept.len() < MAX_NODES) {
-        if let (true, Source::Statement(index)) = (kept.insert(source), source) {
-            pending.extend(into(index).map(|dependency| dependency.from));
+    let kept = closest(slice);
+    let mut edges = Vec::new();
+    for (to, source) in kept.iter().enumerate() {
+        for Dependency { from, through, .. } in dependencies_of(slice, *source) {
+            if let Ok(from) = kept.binary_search(from) {
+                let label =
+                    through.map_or("control".into(), |it| unit.display_symbol(it).to_string());
+                edges.push(Edge { from, to, label });
+            }
         }
     }
-    let numbers: BTreeMap<_, _> = kept.iter().copied().zip(0..).collect();
-    let edges = slice.dependencies.iter().filter_map(|&Dependency { to, from, through }| {
-        let label = through.map_or("control".into(), |it| unit.display_symbol(it).to_string());
-        Some(Edge { from: *numbers.get(&from)?, to: *numbers.get(&Source::Statement(to))?, label })
-    });
     let mut description = DESCRIPTION.to_owned();
     let total = slice.statements.len() + slice.inputs.len() + slice.params.len();
     if kept.len() < total {
         description += &format!(" (the closest {} of {total})", kept.len());
     }
     let nodes = kept.iter().map(|source| node(unit, *source)).collect();
-    Graph { description, nodes, edges: edges.collect() }
+    Graph { description, nodes, edges }
+}
+
+/// The nodes that are fewest steps from a target, in order.
+fn closest(slice: &Slice) -> Vec<Source> {
+    let mut pending: Vec<_> = slice.targets.iter().rev().map(|at| Source::Statement(*at)).collect();
+    let (mut kept, mut next) = (Vec::new(), 0);
+    while next < pending.len() && kept.len() < MAX_NODES {
+        let source = pending[next];
+        if let Err(position) = kept.binary_search(&source) {
+            kept.insert(position, source);
+            dependencies_of(slice, source).iter().for_each(|it| pending.push(it.from));
+        }
+        next += 1;
+    }
+    kept
+}
+
+fn dependencies_of(slice: &Slice, source: Source) -> &[Dependency] {
+    let Source::Statement(statement) = source else { return &[] };
+    let start = |statement| slice.dependencies.partition_point(|it| it.to < statement);
+    &slice.dependencies[start(statement)..start(statement + 1)]
 }
 
 fn node(unit: &Unit, source: Source) -> Node {

@@ -209,7 +209,6 @@ fn sort_of_cell(ty: &str) -> Option<&'static str> {
 }
 
 fn distinct(mut symbols: Vec<SymbolId>) -> Vec<SymbolId> {
-    symbols.sort_unstable();
-    symbols.dedup();
+    crate::order::sort_distinct(&mut symbols);
     symbols
 }

@@ -7,8 +7,8 @@ use super::{ContextId, ContextKind, SymbolId, Unit};
 pub struct Flow {
     /// For each context, its statements.
     pub extents: Vec<Range<usize>>,
-    /// For each context, the closest around it that is more than a pair of handlers.
-    pub proper: Vec<ContextId>,
+    /// For each statement, the closest context around it that is more than a pair of handlers.
+    contexts: Vec<ContextId>,
     reads: Vec<Read>,
     /// Where each statement's reads begin, and where the last one's end.
     starts: Vec<usize>,
@@ -23,6 +23,14 @@ pub struct Read {
     pub sure_write: Option<usize>,
 }
 
+/// An assignment, which holds until the end of its context.
+struct Write {
+    statement: usize,
+    end: usize,
+    /// The write of the same symbol that it hides.
+    hidden: Option<usize>,
+}
+
 impl Flow {
     pub fn of(unit: &Unit) -> Self {
         let extents = unit.extents();
@@ -33,22 +41,37 @@ impl Flow {
             // The statement that computes a condition is under the conditions further out.
             conditions.push(context.condition.or(conditions[context.parent]));
         }
-        let (mut reads, mut starts) = (Vec::new(), vec![0]);
-        // For each symbol its writes, each with the end of its context.
-        let mut open: Vec<Vec<(usize, usize)>> = vec![Vec::new(); unit.symbols.len()];
+        let mut flow = Self { extents, contexts: Vec::new(), reads: Vec::new(), starts: vec![0] };
+        // For each symbol, the latest of `writes` that is not known to have ended.
+        let (mut latest, mut writes) =
+            (vec![None::<usize>; unit.symbols.len()], Vec::<Write>::new());
         for (index, statement) in unit.statements.iter().enumerate() {
-            let condition = conditions[statement.context].map(|symbol| (symbol, true));
-            for (symbol, is_condition) in statement.reads().map(|it| (it, false)).chain(condition) {
-                while open[symbol].pop_if(|(_, end)| *end <= index).is_some() {}
-                let sure_write = open[symbol].last().map(|(write, _)| *write);
-                reads.push(Read { symbol, is_condition, sure_write });
+            let mut read = |symbol: SymbolId, is_condition| {
+                while let Some(ended) = latest[symbol].filter(|at| writes[*at].end <= index) {
+                    latest[symbol] = writes[ended].hidden;
+                }
+                let sure_write = latest[symbol].map(|at| writes[at].statement);
+                flow.reads.push(Read { symbol, is_condition, sure_write });
+            };
+            for symbol in statement.reads() {
+                read(symbol, false);
             }
-            starts.push(reads.len());
+            if let Some(symbol) = conditions[statement.context] {
+                read(symbol, true);
+            }
+            flow.starts.push(flow.reads.len());
+            let context = proper[statement.context];
+            flow.contexts.push(context);
             for output in &statement.outputs {
-                open[*output].push((index, extents[proper[statement.context]].end));
+                let hidden = latest[*output].replace(writes.len());
+                writes.push(Write { statement: index, end: flow.extents[context].end, hidden });
             }
         }
-        Self { extents, proper, reads, starts }
+        flow
+    }
+
+    pub fn context_of(&self, statement: usize) -> ContextId {
+        self.contexts[statement]
     }
 
     pub fn reads(&self, statement: usize) -> &[Read] {
@@ -59,8 +82,7 @@ impl Flow {
     pub fn unwritten(&self) -> Vec<SymbolId> {
         let reads = self.reads.iter().filter(|read| read.sure_write.is_none());
         let mut symbols: Vec<_> = reads.map(|read| read.symbol).collect();
-        symbols.sort_unstable();
-        symbols.dedup();
+        crate::order::sort_distinct(&mut symbols);
         symbols
     }
 }

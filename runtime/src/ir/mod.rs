@@ -9,6 +9,7 @@ mod effects;
 mod flow;
 #[cfg(feature = "output")]
 mod json;
+mod lists;
 mod lowered;
 mod methods;
 mod model;

@@ -36,7 +36,7 @@ impl Unit {
         let outermost = inside.iter().map(|index| self.statements[*index].context).min();
         around.retain(|index| !is_exact && Some(self.statements[*index].context) >= outermost);
         inside.append(&mut around);
-        inside.sort_unstable();
+        crate::order::sort_distinct(&mut inside);
         inside
     }
 

@@ -46,6 +46,14 @@ pub struct Seal {
     pub hash: u32,
 }
 
+impl Snippet {
+    /// Where a snippet of lines `first` to `last` stops.
+    pub(crate) fn last_kept(first: u32, last: u32) -> u32 {
+        const MAX_LINES: u32 = 80;
+        last.min(first.saturating_add(MAX_LINES - 1))
+    }
+}
+
 impl Location {
     /// A whole line of any file, such as a row of a data file.
     pub fn new(file: impl Into<String>, line: u32) -> Self {

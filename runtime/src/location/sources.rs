@@ -9,8 +9,6 @@ use crate::table::content_hash;
 
 /// Larger files get no snippets.
 const MAX_FILE_BYTES: u64 = 16 << 20;
-/// A snippet stops after this many lines.
-const MAX_LINES: u32 = 80;
 
 /// The source files below some folders, each read at most once.
 #[derive(Debug, Default)]
@@ -32,11 +30,13 @@ impl Sources {
     /// The checkout that this program was probably built from. Seals tell a wrong guess.
     pub fn nearby() -> Self {
         let manifest = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
-        let starts = [manifest, env::current_dir().ok(), env::current_exe().ok()];
         let mut roots = Vec::new();
-        for root in starts.iter().flatten().flat_map(|start| start.ancestors()) {
-            if !roots.iter().any(|known| known == root) {
-                roots.push(root.to_owned());
+        for start in [manifest, env::current_dir().ok(), env::current_exe().ok()] {
+            let Some(start) = start else { continue };
+            for root in start.ancestors().map(Path::to_owned) {
+                if !roots.contains(&root) {
+                    roots.push(root);
+                }
             }
         }
         Self { roots, ..Self::default() }
@@ -77,14 +77,19 @@ impl Sources {
 
     fn candidates(&mut self, file: &str) -> &[Vec<String>] {
         if !self.files.contains_key(file) {
-            let mut paths: Vec<_> =
-                self.roots.iter().filter_map(|root| root.join(file).canonicalize().ok()).collect();
-            paths.dedup();
-            paths.retain(|path| {
-                !self.confined || self.roots.iter().any(|root| path.starts_with(root))
-            });
-            self.files
-                .insert(file.to_owned(), paths.iter().filter_map(|path| read(path)).collect());
+            let (mut texts, mut previous) = (Vec::new(), PathBuf::new());
+            for root in &self.roots {
+                let Ok(path) = root.join(file).canonicalize() else { continue };
+                let is_allowed = !self.confined || self.roots.iter().any(|it| path.starts_with(it));
+                if is_allowed
+                    && path != previous
+                    && let Some(lines) = read(&path)
+                {
+                    texts.push(lines);
+                }
+                previous = path;
+            }
+            self.files.insert(file.to_owned(), texts);
         }
         &self.files[file]
     }
@@ -102,7 +107,7 @@ fn span(lines: &[String], first: u32, last: u32) -> Option<&[String]> {
 }
 
 fn cut(lines: &[String], first: u32, last: u32) -> Option<Snippet> {
-    let last = last.min(first.saturating_add(MAX_LINES - 1));
+    let last = Snippet::last_kept(first, last);
     Some(Snippet { line: first, text: span(lines, first, last)?.join("\n") })
 }
 

@@ -31,15 +31,28 @@ pub struct Linked {
     /// For another tool's map: the file's tabs and non-ASCII characters, in their places.
     pub(super) layout: &'static str,
     pub(super) json: &'static [u8],
+    /// Named here, so that only programs with a map hold the reader.
+    #[cfg(feature = "origins")]
+    pub(super) load: fn(&Self) -> super::registry::Loaded,
 }
 
 impl Linked {
     /// Takes what `describe_generated!` expands to.
+    #[inline]
     pub const fn new(
         facts: (&'static str, &'static str, u64, bool, &'static str, &'static [u8]),
     ) -> Self {
         let (file, package, hash, map_is_older, layout, json) = facts;
-        Self { file, package, hash, map_is_older, layout, json }
+        Self {
+            file,
+            package,
+            hash,
+            map_is_older,
+            layout,
+            json,
+            #[cfg(feature = "origins")]
+            load: super::registry::load,
+        }
     }
 }
 

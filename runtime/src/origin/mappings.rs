@@ -125,7 +125,7 @@ fn end_line(map: &mut OriginMap) {
     let first = map.line_ends.last().map_or(0, |end| *end as usize);
     if !map.starts[first..].is_sorted() {
         let mut line: Vec<_> = map.starts.drain(first..).zip(map.pieces.drain(first..)).collect();
-        line.sort_by_key(|(start, _)| *start);
+        crate::order::sort_by_key(&mut line, |(start, _)| *start);
         map.starts.extend(line.iter().map(|(start, _)| start));
         map.pieces.extend(line.iter().map(|(_, piece)| piece));
     }

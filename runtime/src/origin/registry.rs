@@ -1,9 +1,9 @@
 //! The maps of this program, by generated file.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 
 use super::columns::Unit;
 use super::linked::Linked;
@@ -13,12 +13,12 @@ use crate::location::Location;
 /// Ends the walk through maps that lead in a circle.
 const MAX_GENERATIONS: usize = 16;
 
-type Loaded = Result<Arc<OriginMap>, Error>;
+pub(super) type Loaded = Result<Arc<OriginMap>, Error>;
 
 /// Spares programs without maps the lock.
 static ANY_REGISTERED: AtomicBool = AtomicBool::new(false);
 /// Those given at run time, and the linked ones that were needed so far.
-static KNOWN: RwLock<BTreeMap<String, Loaded>> = RwLock::new(BTreeMap::new());
+static KNOWN: LazyLock<RwLock<HashMap<String, Loaded>>> = LazyLock::new(RwLock::default);
 
 /// Makes reports follow `map` from now on, in place of any other map of that file.
 ///
@@ -70,13 +70,15 @@ fn map_of(file: &str) -> Option<Loaded> {
     let wanted = key(file);
     let known = KNOWN.read().unwrap_or_else(PoisonError::into_inner).get(&wanted).cloned();
     known.or_else(|| {
-        let loaded = load(namesakes.find(|linked| key(linked.file) == wanted)?);
+        let linked = namesakes.find(|linked| key(linked.file) == wanted)?;
+        let loaded = (linked.load)(linked);
         let mut known = KNOWN.write().unwrap_or_else(PoisonError::into_inner);
         Some(known.entry(wanted).or_insert(loaded).clone())
     })
 }
 
-fn load(linked: &Linked) -> Loaded {
+#[inline]
+pub(super) fn load(linked: &Linked) -> Loaded {
     let map = json::parse(linked.json, linked.layout)?;
     let mut map = map.if_current(linked.hash, linked.map_is_older)?;
     for source in map.sources.iter_mut().filter(|source| Path::new(&source.path).is_relative()) {

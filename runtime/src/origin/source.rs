@@ -4,9 +4,6 @@ use super::columns::Columns;
 use crate::location::{Seal, Snippet};
 use crate::table::content_hash;
 
-/// A snippet stops after this many lines.
-const MAX_SNIPPET_LINES: u32 = 80;
-
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Source {
     pub path: String,
@@ -46,7 +43,7 @@ impl Source {
     }
 
     pub fn snippet(&self, first: u32, last: u32) -> Option<Snippet> {
-        let last = last.min(first.saturating_add(MAX_SNIPPET_LINES - 1));
+        let last = Snippet::last_kept(first, last);
         let text = self.lines(first, last).filter(|text| !text.is_empty())?;
         Some(Snippet { line: first, text: text.to_owned() })
     }

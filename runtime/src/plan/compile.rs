@@ -254,6 +254,9 @@ impl<'a> Compiler<'a> {
 
     /// Leaves and enters scopes, until `context` is the innermost.
     fn move_to(&mut self, at: &mut Activation<'a>, context: ContextId) -> Result<(), ErrorKind> {
+        if at.scopes.last().map_or(0, |(id, _)| *id) == context {
+            return Ok(());
+        }
         let is_open =
             |id: &ContextId| *id == 0 || at.scopes.binary_search_by_key(id, |it| it.0).is_ok();
         let new: Vec<_> = at.unit.outward(context).take_while(|id| !is_open(id)).collect();

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::fmt::Display;
 use std::str::FromStr;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use super::machine::{Operation, Shared, Type};
 
@@ -31,18 +31,19 @@ macro_rules! for_scalars {
 pub(super) use for_scalars;
 
 macro_rules! table {
-    ($($T:ty),*) => { vec![$(Known::with_literals::<$T>()),*] };
+    ($($T:ty),*) => { &[$(Known::with_literals::<$T>()),*] };
 }
 
-pub static BUILT_IN: LazyLock<Vec<Known>> = LazyLock::new(|| for_scalars!(table));
+/// Not a static, whose functions every build would compile.
+pub const BUILT_IN: &[Known] = for_scalars!(table);
 
 impl Known {
-    pub fn of<T: Clone + 'static>() -> Self {
+    pub const fn of<T: Clone + 'static>() -> Self {
         let (ty, list_type) = (Type::of::<T>(), Type::of::<Vec<T>>());
         Self { ty, list_type, list: Operation::list::<T>, literal: None }
     }
 
-    fn with_literals<T: Clone + Display + FromStr + Send + Sync + 'static>() -> Self {
+    const fn with_literals<T: Clone + Display + FromStr + Send + Sync + 'static>() -> Self {
         let literal = Literal {
             print: |value| value.downcast_ref::<T>().map(T::to_string),
             parse: |text| Some(Arc::new(text.parse::<T>().ok()?)),

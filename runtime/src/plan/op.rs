@@ -1,7 +1,7 @@
 //! The functions marked `#[diagnose(op)]`.
 
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use super::ErrorKind;
 use super::callable::Callable;
@@ -30,23 +30,22 @@ struct Registered {
     operation: OnceLock<Arc<Operation>>,
 }
 
-static BY_NAME: LazyLock<HashMap<&str, Vec<Registered>>> = LazyLock::new(|| {
-    let mut by_name = HashMap::<_, Vec<_>>::new();
-    for op in inventory::iter::<Op> {
-        let path = format!("::{}::{}", op.module, op.name);
-        by_name.entry(op.name).or_default().push(Registered {
-            path,
-            op,
-            operation: OnceLock::new(),
-        });
-    }
-    by_name
-});
+fn namesakes(name: &str) -> &'static [Registered] {
+    static BY_NAME: OnceLock<HashMap<&str, Vec<Registered>>> = OnceLock::new();
+    let by_name = BY_NAME.get_or_init(|| {
+        let mut by_name = HashMap::<_, Vec<_>>::new();
+        for op in inventory::iter::<Op> {
+            let (path, operation) = (format!("::{}::{}", op.module, op.name), OnceLock::new());
+            by_name.entry(op.name).or_default().push(Registered { path, op, operation });
+        }
+        by_name
+    });
+    by_name.get(name).map_or(&[], Vec::as_slice)
+}
 
 /// The one op whose path ends in `name`.
 pub(super) fn find(name: &str) -> Result<Arc<Operation>, ErrorKind> {
-    let namesakes = name.rsplit("::").next().and_then(|last| BY_NAME.get(last));
-    let namesakes = namesakes.map_or(&[][..], Vec::as_slice);
+    let namesakes = namesakes(name.rsplit("::").next().unwrap_or(name));
     let is_meant =
         |it: &&Registered| it.path.strip_suffix(name).is_some_and(|rest| rest.ends_with("::"));
     let mut meant = namesakes.iter().filter(is_meant);
@@ -54,6 +53,6 @@ pub(super) fn find(name: &str) -> Result<Arc<Operation>, ErrorKind> {
         return Ok(only.operation.get_or_init(|| Arc::new((only.op.make)())).clone());
     }
     let mut candidates: Vec<_> = namesakes.iter().map(|it| it.path[2..].to_owned()).collect();
-    candidates.sort();
+    crate::order::sort_by(&mut candidates, String::cmp);
     Err(ErrorKind::UnknownOperation { name: name.to_owned(), candidates })
 }

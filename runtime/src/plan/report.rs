@@ -160,8 +160,7 @@ pub fn recompiled(key: &Key, count: u64, full_at: Option<usize>, miss: Option<&M
     let found = latest.map(|it| format!("expected {}, found {}", it.expected, it.actual));
     let full =
         full_at.map(|capacity| format!("the cache is full at {capacity} plans, and keeps no more"));
-    finding.notes =
-        found.into_iter().chain(full).map(|text| Note { text, children: Vec::new() }).collect();
+    finding.notes = found.into_iter().chain(full).map(Note::new).collect();
     finding.emit();
 }
 

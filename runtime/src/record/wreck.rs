@@ -7,6 +7,7 @@ use super::Flight;
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::frame::slots::DIRECT;
 use crate::frame::{Frame, Link, Note};
+use crate::order;
 use crate::recorder::entry::{Entry, Outcome, flag};
 use crate::recorder::file::{CAUSES, State};
 use crate::recorder::{RecentCall, recent};
@@ -60,7 +61,7 @@ impl Flight {
     ) -> Diagnostic {
         let (mut running, mut ended): (Vec<&Entry>, Vec<_>) =
             entries.iter().partition(|entry| entry.outcome == Outcome::Running);
-        running.sort_by_key(|entry| Reverse(entry.depth));
+        order::sort_by_key(&mut running, |entry| Reverse(entry.depth));
         running.dedup_by_key(|entry| entry.depth);
         // Above a call that was not its parent, the stack changed while it was read.
         let is_stale = |pair: &[&Entry]| {
@@ -71,7 +72,7 @@ impl Flight {
         running.truncate(
             running.iter().position(|it| it.has(flag::FLOOR)).map_or(usize::MAX, |at| at + 1),
         );
-        ended.sort_by_key(|entry| Reverse((entry.end, Reverse(entry.depth))));
+        order::sort_by_key(&mut ended, |entry| Reverse((entry.end, Reverse(entry.depth))));
 
         let mut finding = blank.clone();
         let task = running.iter().find(|it| it.function != 0).map_or(0, |top| top.task);

@@ -131,7 +131,7 @@ impl Log {
             sites.entry(fingerprint).and_modify(|site| site.add(finding)).or_insert(first);
         }
         let mut sites: Vec<_> = sites.into_values().collect();
-        sites.sort_unstable_by_key(|&Site { finding, fingerprint, new, .. }| {
+        crate::order::sort_by_key(&mut sites, |&Site { finding, fingerprint, new, .. }| {
             let place = (&finding.location.file, finding.location.line, finding.location.column);
             (severity(finding), Reverse(new), place, fingerprint)
         });

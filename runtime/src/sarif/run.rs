@@ -1,13 +1,12 @@
 //! The log around the results: the tool, its rules, and remarks about the run.
 
-use std::collections::BTreeMap;
-
 use super::json::Json;
 use super::places::{BASES, Places, percent_encode};
 use super::result::Results;
 use super::{Log, Site, limits};
 use crate::diagnostic::Rule;
-use crate::terminal::text::cut;
+use crate::order;
+use crate::terminal::text::{cut, unwrapped};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -25,20 +24,21 @@ pub(super) fn write(log: &Log, mut sites: Vec<Site<'_>>) -> (String, Vec<String>
         cuts.push(format!("Suppressed results left out of SARIF: {}.", sites.len() - active));
         sites.truncate(active);
     }
-    let rules: BTreeMap<_, _> =
-        sites.iter().rev().map(|site| (&*site.finding.rule.id, &site.finding.rule)).collect();
+    let mut rules: Vec<_> = sites.iter().map(|site| &site.finding.rule).collect();
+    order::sort_by_key(&mut rules, |rule| &rule.id);
+    rules.dedup_by_key(|rule| &rule.id);
 
     let mut out =
         Json { text: String::with_capacity((sites.len().min(2_000) + 1) * TYPICAL_RESULT_BYTES) };
     out.string(r#"{"$schema":"#, SCHEMA).raw(r#""version":"2.1.0","runs":[{"tool":{"driver":{"#);
     driver(&mut out, log);
     out.raw(r#""rules":["#);
-    rules.values().for_each(|each| rule(&mut out, each));
+    rules.iter().for_each(|each| rule(&mut out, each));
     out.close("]}},").raw(BASES).raw(r#""columnKind":"unicodeCodePoints","results":["#);
 
     let mut results = Results {
         places: Places::new(&log.base),
-        rules: rules.into_keys().collect(),
+        rules: rules.iter().map(|rule| &*rule.id).collect(),
         any_suppressed: active < sites.len(),
     };
     let mut kept = sites.len();
@@ -70,7 +70,7 @@ fn rule(out: &mut Json, rule: &Rule) {
     let first = |texts: [_; 3]| texts.into_iter().find(|text: &&str| !text.is_empty());
     let summary = first([&rule.summary, &rule.name, &rule.id]).unwrap_or("A finding.");
     let description = if rule.description.is_empty() { summary } else { &rule.description };
-    let description = description.split_whitespace().collect::<Vec<_>>().join(" ");
+    let description = unwrapped(description);
     out.string(r#"{"id":"#, &rule.id);
     if !rule.name.is_empty() && !rule.name.eq_ignore_ascii_case(&rule.id) {
         out.string(r#""name":"#, &cut(&rule.name, 250));

@@ -1,6 +1,5 @@
 //! What a report says below its headline, as escaped lines. SARIF messages use the same words.
 
-use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::iter;
 
@@ -135,7 +134,7 @@ impl<'a> Lines<'a> {
             lines.say("  ", &format!("{name} = {value}"));
         });
         if let Some(help) = &explanation.help {
-            self.say("help: ", &help.split_whitespace().collect::<Vec<_>>().join(" "));
+            self.say("help: ", &text::unwrapped(help));
         }
     }
 
@@ -165,7 +164,7 @@ impl<'a> Lines<'a> {
                 .map(|edge| format!("{} from {}", edge.label, edge.from.saturating_add(1)))
                 .collect();
             number += 1;
-            let label = node.label.split_whitespace().collect::<Vec<_>>().join(" ");
+            let label = text::unwrapped(&node.label);
             let mut line = format!("{number}. {}", text::cut(&label, 100));
             if !inputs.is_empty() {
                 line += &format!(" ({})", inputs.join(", ").replace("  ", " ").trim_start());
@@ -185,18 +184,25 @@ impl<'a> Lines<'a> {
     }
 
     /// Gives each reason once, with all the names that it applies to.
-    fn missing(&mut self, diagnostic: &Diagnostic) {
-        let others = diagnostic.also_failed.iter().flat_map(|other| &other.frames);
-        let arguments = diagnostic.stack.frames.iter().chain(others).map(|frame| &frame.arguments);
-        let operands = explanations(diagnostic).map(|explanation| &explanation.operands);
-        let mut reasons = BTreeMap::<Missing, Vec<&str>>::new();
-        for Argument { name, value } in operands.chain(arguments).flatten() {
-            if let Value::Missing { why, .. } = value {
-                let names = reasons.entry(*why).or_default();
+    fn missing(&mut self, diagnostic: &'a Diagnostic) {
+        let mut reasons = Vec::<(Missing, Vec<&str>)>::new();
+        let mut note = |arguments: &'a [Argument]| {
+            for Argument { name, value } in arguments {
+                let Value::Missing { why, .. } = *value else { continue };
+                let at = reasons.partition_point(|(known, _)| *known < why);
+                if reasons.get(at).is_none_or(|(known, _)| *known != why) {
+                    reasons.insert(at, (why, Vec::new()));
+                }
+                let names = &mut reasons[at].1;
                 if names.len() < MAX_PART_LINES && !names.contains(&name.as_str()) {
                     names.push(name);
                 }
             }
+        };
+        explanations(diagnostic).for_each(|explanation| note(&explanation.operands));
+        diagnostic.stack.frames.iter().for_each(|frame| note(&frame.arguments));
+        for other in &diagnostic.also_failed {
+            other.frames.iter().for_each(|frame| note(&frame.arguments));
         }
         for (why, names) in reasons {
             let remedy = why.explain(&names[..names.len().min(MAX_NAMES)].join(", "));
@@ -205,18 +211,29 @@ impl<'a> Lines<'a> {
     }
 
     fn list<T>(&mut self, entries: &'a [T], mut add: impl FnMut(&mut Self, &'a T)) {
-        self.part(|lines| entries.iter().take(MAX_ENTRIES).for_each(|entry| add(lines, entry)));
-        if entries.len() > MAX_ENTRIES {
-            self.say("", &format!("… and {} more", entries.len() - MAX_ENTRIES));
+        let start = self.0.len();
+        for entry in &entries[..entries.len().min(MAX_ENTRIES)] {
+            add(self, entry);
         }
+        self.end_part(start, entries.len());
     }
 
     fn part(&mut self, add: impl FnOnce(&mut Self)) {
-        let limit = self.0.len() + MAX_PART_LINES;
+        let start = self.0.len();
         add(self);
+        self.end_part(start, 0);
+    }
+
+    /// Cuts the lines from `start` on, and says how many of them and of `entries` are not shown.
+    fn end_part(&mut self, start: usize, entries: usize) {
+        let limit = start + MAX_PART_LINES;
         if self.0.len() > limit {
-            let more = self.0.drain(limit..).count();
+            let more = self.0.len() - limit;
+            self.0.truncate(limit);
             self.say("", &format!("… and {more} more lines"));
+        }
+        if entries > MAX_ENTRIES {
+            self.say("", &format!("… and {} more", entries - MAX_ENTRIES));
         }
     }
 

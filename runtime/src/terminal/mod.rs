@@ -68,13 +68,16 @@ fn draw(diagnostic: &Diagnostic, renderer: &Renderer) -> String {
     let heading = excerpt.as_ref().map(|_| message.split('\n').count() + 2);
     match excerpt {
         Some(excerpt) => group = group.element(excerpt),
-        None => drop(lines.splice(..0, label.map(|text| Line { text, place: None }))),
+        None => label.into_iter().for_each(|text| lines.insert(0, Line { text, place: None })),
     }
     let unnamed = snippets::Level::NOTE.no_name();
     let group = group.elements(align(lines).map(|line| unnamed.clone().message(line)));
     let report = renderer.render(&[group]);
-    let kept = report.split('\n').enumerate().filter(|(number, _)| Some(*number) != heading);
-    kept.map(|(_, line)| line).collect::<Vec<_>>().join("\n")
+    let mut kept: Vec<_> = report.split('\n').collect();
+    if let Some(heading) = heading.filter(|heading| *heading < kept.len()) {
+        kept.remove(heading);
+    }
+    kept.join("\n")
 }
 
 fn align(lines: Vec<Line<'_>>) -> impl Iterator<Item = String> {

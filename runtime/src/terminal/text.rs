@@ -34,10 +34,26 @@ pub(crate) fn line(text: &str) -> Cow<'_, str> {
 
 /// A bounded number of escaped lines.
 pub(crate) fn paragraph(text: &str) -> String {
-    let mut lines = text.lines();
-    let mut kept: Vec<_> = lines.by_ref().take(MAX_LINES).map(line).collect();
-    kept.extend(lines.next().map(|_| "…".into()));
-    kept.join("\n")
+    let mut kept = String::new();
+    for (number, whole) in text.lines().enumerate() {
+        kept += if number > 0 { "\n" } else { "" };
+        if number == MAX_LINES {
+            return kept + "…";
+        }
+        kept += &line(whole);
+    }
+    kept
+}
+
+/// `text` with one space in place of each run of white space.
+pub(crate) fn unwrapped(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        line.push_str(word);
+        line.push(' ');
+    }
+    line.pop();
+    line
 }
 
 /// At most `limit` bytes of `text`, and then `…` if there was more.

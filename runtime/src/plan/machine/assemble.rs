@@ -1,7 +1,7 @@
 //! Checks types, and gives each value a place for as long as it is needed.
 
 use std::alloc::Layout;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::ptr;
 use std::sync::{Arc, Mutex};
 
@@ -99,14 +99,16 @@ impl Assembler {
         outputs.iter().for_each(|slot| self.need(*slot, FOREVER));
         let placed = |value: &Pending| Placed { ty: value.ty, cell: 0, life: 0..FOREVER };
         let mut values: Vec<_> = self.values.iter().map(placed).collect();
-        let mut memory = Memory { size: 0, align: CELL, free: BTreeMap::new() };
+        let mut memory = Memory { size: 0, align: CELL, free: Vec::new() };
         for slot in (0..self.input_count).chain(self.constants.iter().map(|(slot, _)| *slot)) {
             values[slot].cell = memory.reserve(Layout::new::<*const u8>())?;
         }
         let mut blocks = vec![None; values.len()];
         let mut ending: Vec<_> = self.calls.iter().map(|call| call.result).collect();
         // Popped from the back: the soonest to end, and among those the newest.
-        ending.sort_by_key(|slot| std::cmp::Reverse(self.values[*slot].needed_until));
+        crate::order::sort_by_key(&mut ending, |slot| {
+            std::cmp::Reverse(self.values[*slot].needed_until)
+        });
         let (mut steps, mut call_of_step, mut owners) = (Vec::new(), Vec::new(), Vec::new());
         for (index, Call { operation, operands, result }) in self.calls.iter().enumerate() {
             let own = if operation.borrows { Layout::new::<()>() } else { operation.result.layout };
@@ -133,7 +135,7 @@ impl Assembler {
                 // A part must not seem to outlive its whole, which one of these steps may drop.
                 values[slot].life.end = if drop.is_some() { steps.len() } else { end };
                 steps.extend(drop.map(|run| Step::dropping(run, cell)));
-                memory.free.entry((block.size(), block.align())).or_default().push(cell);
+                memory.free(block).push(cell);
             }
             call_of_step.resize(steps.len(), index);
         }
@@ -178,13 +180,20 @@ impl Step {
 struct Memory {
     size: usize,
     align: usize,
-    /// By size and alignment.
-    free: BTreeMap<(usize, usize), Vec<u32>>,
+    /// There are as few layouts as the program has types.
+    free: Vec<(Layout, Vec<u32>)>,
 }
 
 impl Memory {
+    fn free(&mut self, block: Layout) -> &mut Vec<u32> {
+        match self.free.iter().position(|(layout, _)| *layout == block) {
+            Some(known) => &mut self.free[known].1,
+            None => &mut self.free.push_mut((block, Vec::new())).1,
+        }
+    }
+
     fn reserve(&mut self, block: Layout) -> Option<u32> {
-        if let Some(offset) = self.free.get_mut(&(block.size(), block.align())).and_then(Vec::pop) {
+        if let Some(offset) = self.free(block).pop() {
             return Some(offset);
         }
         let offset = self.size.checked_next_multiple_of(block.align())?;

@@ -7,6 +7,7 @@ use super::harmless::looks_random;
 use super::trigrams::Trigrams;
 use super::unescape::Unescaped;
 use super::{CUT, Span};
+use crate::order;
 
 /// Hiding a shorter value everywhere would give it away: `[redacted]://db`.
 const SHORTEST: usize = 12;
@@ -83,7 +84,7 @@ impl Hidden {
 
     /// Ends the learning.
     pub fn index(&mut self) -> Echoes<'_> {
-        self.long.sort_unstable();
+        order::sort_by(&mut self.long, Known::cmp);
         self.long.dedup();
         let (long, mut roots) = (&*self.long, Vec::<&Known>::new());
         let mut starts = None;
@@ -112,7 +113,7 @@ impl Echoes<'_> {
         let sorted = self.sorted_short.get_or_init(|| {
             let mut values: Vec<_> = self.short.split(|&byte| byte == b'\n').collect();
             values.retain(|value| !value.is_empty());
-            values.sort_unstable();
+            order::sort_by(&mut values, Ord::cmp);
             values
         });
         sorted.binary_search(&&*Unescaped::new(literal).bytes).is_ok()

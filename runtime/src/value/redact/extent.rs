@@ -19,8 +19,12 @@ pub fn byte(text: &str, at: usize) -> u8 {
 }
 
 /// The first position from `at` on whose byte is not `wanted`.
-pub fn skip(text: &str, at: usize, wanted: impl Fn(u8) -> bool) -> usize {
-    at + text.as_bytes().iter().skip(at).take_while(|&&byte| wanted(byte)).count()
+pub fn skip(text: &str, mut at: usize, wanted: impl Fn(u8) -> bool) -> usize {
+    let bytes = text.as_bytes();
+    while at < bytes.len() && wanted(bytes[at]) {
+        at += 1;
+    }
+    at
 }
 
 /// Whether `byte` can be part of an identifier.

@@ -65,11 +65,7 @@ impl Redaction {
 
     /// Returns `text` with `[redacted]` in place of each secret, and at its full length.
     pub fn apply(&self, text: &str) -> String {
-        let mut text = text.to_owned();
-        let mut scrubber = Scrubber::new(self);
-        scrubber.text_within(&mut text, usize::MAX);
-        scrubber.finish();
-        text
+        Scrubber::new(self).apply(text)
     }
 
     /// Returns Rust source with its secret literals masked.

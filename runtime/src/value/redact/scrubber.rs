@@ -44,7 +44,7 @@ impl<'a> Scrubber<'a> {
         self.text_within(text, MESSAGE_BYTES);
     }
 
-    pub(super) fn text_within(&mut self, text: &'a mut String, limit: usize) {
+    fn text_within(&mut self, text: &'a mut String, limit: usize) {
         let secrets = self.scan(text);
         self.texts.push(Text { text, secrets, literals: Vec::new(), form: Form::Within(limit) });
     }
@@ -141,6 +141,13 @@ impl<'a> Scrubber<'a> {
         secrets
     }
 
+    /// `text` without its secrets, at its full length. It is copied only once, as it may be large.
+    pub(super) fn apply(mut self, text: &str) -> String {
+        let mut secrets = self.scan(text);
+        self.hidden.index().find(text, &mut secrets);
+        hide(text, secrets, &Form::Within(usize::MAX))
+    }
+
     /// Rewrites every text that was taken.
     pub fn finish(mut self) {
         let echoes = self.hidden.index();
@@ -171,7 +178,7 @@ fn is_secret(value: &Value, secrecy: Option<Secrecy>) -> bool {
 
 fn hide(text: &str, mut secrets: Vec<Span>, form: &Form) -> String {
     secrets.retain(|secret| !secret.is_empty());
-    secrets.sort_by_key(|secret| secret.start);
+    crate::order::sort_by_key(&mut secrets, |secret| secret.start);
     secrets.dedup_by(|next, kept| {
         let touches = next.start <= kept.end;
         if touches {
