@@ -34,6 +34,7 @@ use std::sync::atomic;
 
 mod errno;
 mod local;
+mod on_demand;
 mod order;
 mod stderr;
 mod table;

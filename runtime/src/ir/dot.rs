@@ -3,18 +3,22 @@
 use std::fmt::{self, Display};
 
 use super::{Dependency, Kind, Slice, Source, Unit, printable};
+use crate::on_demand::on_demand;
 
 impl Unit {
     /// Draws the statements, with a box for each context. Dashed edges are control.
+    #[inline]
     pub fn to_dot(&self) -> String {
         self.slice_to_dot(&self.slice(0..self.statements.len()))
     }
 
     /// Draws only what is in `slice`.
+    #[inline]
     pub fn slice_to_dot(&self, slice: &Slice) -> String {
-        fmt::from_fn(|f| self.draw(f, slice)).to_string()
+        on_demand(|| fmt::from_fn(|f| self.draw(f, slice)).to_string())
     }
 
+    #[inline]
     fn draw(&self, f: &mut fmt::Formatter<'_>, slice: &Slice) -> fmt::Result {
         writeln!(f, "digraph {} {{", quoted(&self.name))?;
         writeln!(f, "  node [shape=box, fontname=monospace];")?;

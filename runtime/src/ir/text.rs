@@ -11,6 +11,7 @@ const MAX_INDENT: usize = 32;
 
 /// One statement a line, under its contexts, with its origin.
 impl Display for Unit {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.write(f, &self.inputs, &self.params, 0..self.statements.len())
     }

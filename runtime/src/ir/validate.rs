@@ -6,6 +6,7 @@ use super::{ContextKind, Unit};
 const MAX_CONTEXT_DEPTH: usize = 1_000;
 
 impl Unit {
+    #[inline]
     pub(super) fn validate(&self) -> Result<(), String> {
         let within = |what: &str, index: usize, count: usize| match index < count {
             true => Ok(()),

@@ -20,11 +20,13 @@ pub struct Builder {
 }
 
 impl Builder {
+    #[inline]
     pub fn add_source(&mut self, source: Source) {
         let index = self.source_index(&source.path);
         self.map.sources[index as usize] = source;
     }
 
+    #[inline]
     pub fn piece(&mut self, origin: Origin<'_>, verbatim: bool) -> Piece {
         let (source, line) = (self.source_index(origin.file), origin.line.max(1));
         if let Some(text) = origin.source_line.and_then(|text| text.lines().next())
@@ -50,11 +52,13 @@ impl Builder {
         }
     }
 
+    #[inline]
     pub fn finish(self, generated: &str) -> OriginMap {
         let (hash, columns) = (Some(text_hash(generated)), Columns::of_generated(generated));
         OriginMap { hash, columns, ..self.into_map() }
     }
 
+    #[inline]
     pub fn into_map(mut self) -> OriginMap {
         for (index, lines) in self.quoted {
             let source = &mut self.map.sources[index as usize];
@@ -72,6 +76,7 @@ impl Builder {
         self.map
     }
 
+    #[inline]
     fn source_index(&mut self, path: &str) -> u32 {
         intern(&mut self.sources, path, || self.map.sources.push(Source::new(path, "")))
     }

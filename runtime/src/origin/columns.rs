@@ -20,6 +20,7 @@ pub struct Columns(Vec<[u32; 4]>);
 
 impl Columns {
     /// Converts between all units.
+    #[inline]
     pub fn of_generated(text: &str) -> Self {
         Self::of(text, |character| match character {
             '\t' => 4,
@@ -30,6 +31,7 @@ impl Columns {
     }
 
     /// Converts between code points and UTF-16, which is all that an origin needs.
+    #[inline]
     pub fn of_source(text: &str) -> Self {
         Self::of(text, |_| 1)
     }

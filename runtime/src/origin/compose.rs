@@ -8,6 +8,7 @@ impl OriginMap {
     ///
     /// Where `earlier` has no origin, or no function name, this map's stays.
     #[must_use]
+    #[inline]
     pub fn compose(&self, intermediate: &str, earlier: &Self) -> Self {
         let mut builder = Builder::default();
         for source in self.sources.iter().chain(&earlier.sources) {

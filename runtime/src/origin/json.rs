@@ -76,6 +76,7 @@ impl OriginMap {
     }
 
     /// The map as Source Map v3.
+    #[inline]
     pub fn to_json(&self) -> String {
         let embeds = self.embeds_sources || cfg!(feature = "embed-source");
         let content = self.sources.iter().map(|source| {
@@ -116,6 +117,7 @@ impl OriginMap {
 }
 
 /// Only the `generated` text can tell how the columns of another tool's map are counted.
+#[inline]
 pub(super) fn parse(json: &[u8], generated: &str) -> Result<OriginMap, Error> {
     check_size(json.len() as u64)?;
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
@@ -165,6 +167,7 @@ pub(super) fn parse(json: &[u8], generated: &str) -> Result<OriginMap, Error> {
 }
 
 impl Extension {
+    #[inline]
     fn check(&self, mappings: &str) -> Result<(), Error> {
         if self.version != EXTENSION_VERSION {
             return Err(Error::corrupt(format_args!(
@@ -187,6 +190,7 @@ fn check_size(bytes: u64) -> Result<(), Error> {
 }
 
 /// FNV-1a over little-endian words, since byte by byte it would be a third of a map's reading.
+#[inline]
 fn checksum(text: &str) -> String {
     let (words, rest) = text.as_bytes().as_chunks();
     let words = words.iter().map(|word| u64::from_le_bytes(*word));

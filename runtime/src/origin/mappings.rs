@@ -16,6 +16,7 @@ const VALUES: [u8; 256] = {
     values
 };
 
+#[inline]
 pub fn encode(map: &OriginMap) -> String {
     let (mut out, mut previous) = (String::new(), [0; 5]);
     for line in 1..=map.line_ends.len() as u32 {
@@ -51,6 +52,7 @@ fn write_number(out: &mut String, number: i64) {
 }
 
 /// Adds the pieces to a map that already has its sources, names and columns.
+#[inline]
 pub fn decode(mappings: &str, map: &mut OriginMap) -> Result<(), Error> {
     let (mut rest, mut fields) = (mappings.as_bytes(), [0; 5]);
     let expected = rest.iter().filter(|byte| matches!(byte, b',' | b';')).count() + 1;
@@ -121,6 +123,7 @@ fn read_number(rest: &mut &[u8]) -> Result<i64, &'static str> {
 }
 
 /// The format lets a line's segments come in any order.
+#[inline]
 fn end_line(map: &mut OriginMap) {
     let first = map.line_ends.last().map_or(0, |end| *end as usize);
     if !map.starts[first..].is_sorted() {

@@ -16,6 +16,7 @@ pub struct Source {
 }
 
 impl Source {
+    #[inline]
     pub fn new(path: &str, text: &str) -> Self {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
@@ -24,6 +25,7 @@ impl Source {
     }
 
     /// A whole file, whose lines a report can read from the checkout while it is unchanged.
+    #[inline]
     pub fn sealed(path: &str, text: &str) -> Self {
         let source = Self::new(path, text);
         let text = source.text.strip_suffix('\n').unwrap_or(&source.text);

@@ -43,6 +43,7 @@ pub struct Generated {
 
 impl Writer {
     /// A writer with no text yet.
+    #[inline]
     pub fn new() -> Self {
         Self::default()
     }
@@ -50,32 +51,38 @@ impl Writer {
     /// Gives the whole text of a file that origins lie in.
     ///
     /// The stored map keeps only its hash, and reports read its lines from the checkout.
+    #[inline]
     pub fn source(&mut self, file: &str, text: &str) {
         self.builder.add_source(Source::sealed(file, text));
     }
 
     /// Adds text that has no origin.
+    #[inline]
     pub fn write(&mut self, text: &str) {
         self.add(Piece::UNMAPPED, text);
     }
 
     /// Adds text that all leads to `origin`.
+    #[inline]
     pub fn write_from(&mut self, origin: Origin<'_>, text: &str) {
         let piece = self.builder.piece(origin, false);
         self.add(piece, text);
     }
 
     /// Adds a copy of the text that starts at `origin`. Each character leads to its own place.
+    #[inline]
     pub fn copy_from(&mut self, origin: Origin<'_>, text: &str) {
         let piece = self.builder.piece(origin, true);
         self.add(piece, text);
     }
 
     /// The text and its map.
+    #[inline]
     pub fn finish(self) -> Generated {
         Generated { map: self.builder.finish(&self.text), text: self.text }
     }
 
+    #[inline]
     fn add(&mut self, mut piece: Piece, text: &str) {
         // The compiler does not count a byte-order mark.
         let counted = if self.text.is_empty() { text.trim_start_matches('\u{feff}') } else { text };
@@ -95,6 +102,7 @@ impl Writer {
 }
 
 impl fmt::Write for Writer {
+    #[inline]
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.write(text);
         Ok(())

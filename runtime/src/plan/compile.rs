@@ -11,6 +11,7 @@ use super::run::{Compiled, Purpose, Site};
 use super::{Error, ErrorKind, Plan};
 use crate::ir::{Constant, ContextId, Operand, SymbolId, Unit};
 
+#[inline]
 pub fn compile(linked: Linked) -> Result<Plan, Error> {
     let root = &linked.units[0].definition;
     let mut compiler = Compiler {
@@ -61,6 +62,7 @@ struct Activation<'a> {
 }
 
 impl Activation<'_> {
+    #[inline]
     fn error(&self, kind: ErrorKind) -> Error {
         Error::at(kind, self.unit, Some(self.site.statement))
     }
@@ -76,6 +78,7 @@ impl<'a> Compiler<'a> {
         &self.linked.units[0].definition.unit
     }
 
+    #[inline]
     fn declare_inputs(&mut self) {
         let root = &self.linked.units[0].definition;
         for (slot, &symbol) in root.unit.inputs.iter().enumerate() {
@@ -92,6 +95,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Comes first, so that a dead parameter stops a run before any statement has had an effect.
+    #[inline]
     fn bind_parameters(&mut self) {
         for (number, linked) in self.linked.units.iter().enumerate() {
             let unit = &linked.definition.unit;
@@ -113,6 +117,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    #[inline]
     fn inline_all(&mut self) -> Result<Vec<Slot>, Error> {
         let mut callers = Vec::new();
         let mut current = self.activate(0, None)?;
@@ -144,6 +149,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    #[inline]
     fn activate(&mut self, number: usize, caller: Option<usize>) -> Result<Activation<'a>, Error> {
         let unit = &self.linked.units[number].definition.unit;
         let mut activation = Activation {
@@ -161,6 +167,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Compiles the current statement, or returns the unit that it calls.
+    #[inline]
     fn statement(&mut self, at: &mut Activation<'a>) -> Result<Option<Activation<'a>>, Error> {
         let target = &self.linked.units[at.site.unit].targets[at.site.statement];
         let operands = self.operands(at, target).map_err(|kind| at.error(kind))?;
@@ -183,6 +190,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Gives the statement's outputs their values, and goes on to the next.
+    #[inline]
     fn complete(&mut self, at: &mut Activation<'a>, results: &[Slot]) -> Result<(), ErrorKind> {
         let outputs = &at.unit.statements[at.site.statement].outputs;
         if !outputs.is_empty() && outputs.len() != results.len() {
@@ -193,6 +201,7 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
+    #[inline]
     fn write(
         &mut self,
         at: &mut Activation<'a>,
@@ -229,6 +238,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    #[inline]
     fn call(
         &mut self,
         at: &Activation<'a>,
@@ -253,6 +263,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Leaves and enters scopes, until `context` is the innermost.
+    #[inline]
     fn move_to(&mut self, at: &mut Activation<'a>, context: ContextId) -> Result<(), ErrorKind> {
         if at.scopes.last().map_or(0, |(id, _)| *id) == context {
             return Ok(());
@@ -272,6 +283,7 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
+    #[inline]
     fn operands(
         &mut self,
         at: &mut Activation<'a>,
@@ -296,6 +308,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Recurses only as deep as a list's type, or as the reader of JSON allows.
+    #[inline]
     fn operand(
         &mut self,
         at: &Activation<'a>,
@@ -324,6 +337,7 @@ impl<'a> Compiler<'a> {
         self.call(at, Arc::new(list(slots.len())), slots, items, Purpose::List)
     }
 
+    #[inline]
     fn constant(&mut self, constant: &Constant, held: Option<&Held>) -> Result<Slot, ErrorKind> {
         if let Some(Held::Constant(value, ty)) = held {
             return Ok(self.assembler.constant(value.clone(), ty));

@@ -69,6 +69,7 @@ impl Error {
     }
 
     #[cold]
+    #[inline]
     pub(super) fn at(kind: ErrorKind, unit: &Unit, index: Option<usize>) -> Self {
         let mut error = Self::new(kind, &unit.name, unit.origin.clone());
         if let Some((index, statement)) = index.and_then(|at| Some((at, unit.statements.get(at)?)))
@@ -119,6 +120,7 @@ impl ErrorKind {
 }
 
 impl fmt::Display for Error {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Details { kind, unit, statement, location } = &*self.0;
         let statement = statement.as_ref().map_or(String::new(), |statement| {
@@ -129,12 +131,14 @@ impl fmt::Display for Error {
 }
 
 impl fmt::Debug for Error {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
 }
 
 impl fmt::Display for ErrorKind {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::UndefinedSymbol { name } => write!(f, "symbol `{name}` is not defined here"),

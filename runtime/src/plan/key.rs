@@ -31,6 +31,7 @@ struct Content {
 }
 
 impl Key {
+    #[inline]
     pub(super) fn of(linked: &Linked) -> Self {
         let mut tokens = Vec::new();
         for unit in &linked.units {
@@ -58,6 +59,7 @@ impl Key {
         })
     }
 
+    #[inline]
     fn new(content: Content) -> Self {
         let mut hasher = DefaultHasher::new();
         (&content.tokens, &content.base).hash(&mut hasher);
@@ -108,10 +110,12 @@ pub enum Token {
 }
 
 impl Token {
+    #[inline]
     pub fn operation(operation: &Arc<Operation>) -> Self {
         operation.code.map_or_else(|| Self::instance(operation.clone()), Self::Code)
     }
 
+    #[inline]
     pub fn instance(value: Arc<dyn Any + Send + Sync>) -> Self {
         Self::Instance(Address(Arc::downgrade(&value)))
     }
@@ -181,6 +185,7 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
+    #[inline]
     fn unit(mut self) {
         let LinkedUnit { definition, targets, parameters, scopes, .. } = self.linked;
         let unit = &definition.unit;
@@ -234,11 +239,13 @@ impl Walk<'_> {
         }
     }
 
+    #[inline]
     fn symbols(&mut self, symbols: &[SymbolId]) {
         self.number(symbols.len());
         symbols.iter().for_each(|symbol| self.symbol(*symbol));
     }
 
+    #[inline]
     fn symbol(&mut self, symbol: SymbolId) {
         let number = *self.numbers[symbol].get_or_insert(self.next);
         self.number(number);

@@ -57,6 +57,7 @@ impl Known {
 }
 
 /// Text that parses back to the same value, if its type has such a text.
+#[inline]
 pub fn literal(value: &dyn Any) -> Option<String> {
     BUILT_IN.iter().find_map(|known| (known.literal?.print)(value))
 }

@@ -38,6 +38,7 @@ pub enum Target {
     Rename,
 }
 
+#[inline]
 pub fn link(program: &Program) -> Result<Linked, Error> {
     let library = program.library.lock();
     let mut units = vec![start(&program.definition, &library)?];
@@ -91,6 +92,7 @@ pub fn link(program: &Program) -> Result<Linked, Error> {
     Ok(Linked { units, types: library.known_types() })
 }
 
+#[inline]
 fn start(definition: &Arc<Definition>, library: &Library) -> Result<LinkedUnit, Error> {
     let unit = &definition.unit;
     let parameters = unit.params.iter().map(|&symbol| {

@@ -30,6 +30,7 @@ struct Registered {
     operation: OnceLock<Arc<Operation>>,
 }
 
+#[inline]
 fn namesakes(name: &str) -> &'static [Registered] {
     static BY_NAME: OnceLock<HashMap<&str, Vec<Registered>>> = OnceLock::new();
     let by_name = BY_NAME.get_or_init(|| {
@@ -44,6 +45,7 @@ fn namesakes(name: &str) -> &'static [Registered] {
 }
 
 /// The one op whose path ends in `name`.
+#[inline]
 pub(super) fn find(name: &str) -> Result<Arc<Operation>, ErrorKind> {
     let namesakes = namesakes(name.rsplit("::").next().unwrap_or(name));
     let is_meant =

@@ -11,6 +11,7 @@ use super::machine::{Operation, Shared, Type};
 use super::{Error, Key, Plan, compile, link};
 use crate::frame::{Frame, Link, Placed, Stack};
 use crate::ir::Unit;
+use crate::on_demand::on_demand;
 use crate::site::Function;
 
 /// A unit that can be compiled. It sees the units, parameters and definitions of its builder,
@@ -29,22 +30,26 @@ impl Program {
 
     /// The annotated calls that were running when a statement was built, newest first and without
     /// their arguments.
+    #[inline]
     pub fn stack(&self, statement: usize) -> Stack {
         Stack { frames: self.definition.stack(statement) }
     }
 
     /// Resolves every name, checks every type, and inlines the units that it calls.
+    #[inline]
     pub fn compile(&self) -> Result<Plan, Error> {
-        compile::compile(link::link(self)?)
+        on_demand(|| compile::compile(link::link(self)?))
     }
 
     /// What a [`Cache`](super::Cache) files its plans under.
+    #[inline]
     pub fn key(&self) -> Result<Key, Error> {
-        Ok(Key::of(&link::link(self)?))
+        on_demand(|| Ok(Key::of(&link::link(self)?)))
     }
 }
 
 impl fmt::Display for Program {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.unit().fmt(f)
     }
@@ -67,6 +72,7 @@ pub struct Definition {
 }
 
 impl Definition {
+    #[inline]
     pub fn stack(&self, statement: usize) -> Vec<Frame> {
         let Some(calls) = self.bindings.get(statement).and_then(|it| it.stack.as_ref()) else {
             return Vec::new();
@@ -133,6 +139,7 @@ pub struct Library {
 }
 
 impl Library {
+    #[inline]
     pub fn known_types(&self) -> Vec<Known> {
         BUILT_IN.iter().chain(&self.types).copied().collect()
     }

@@ -26,6 +26,7 @@ const MAX_LISTED: usize = 32;
 const NAME_DEPTH: usize = 3;
 
 #[cold]
+#[inline]
 pub fn failed(plan: &Compiled, frame: &machine::Frame<'_>, error: Failure) -> Error {
     let site = plan.sites[frame.current_call()];
     let unit = &plan.units[site.unit].unit;
@@ -51,6 +52,7 @@ pub fn failed(plan: &Compiled, frame: &machine::Frame<'_>, error: Failure) -> Er
 }
 
 #[cold]
+#[inline]
 pub fn panicked(plan: &Compiled, frame: &machine::Frame<'_>, payload: Box<dyn Any + Send>) -> ! {
     if Capture::current().is_some() {
         let owned = payload.downcast_ref::<String>().map(String::as_str);
@@ -73,6 +75,7 @@ fn report(kind: Kind, step: PlanStep, describe: impl FnOnce(&mut Finding)) {
     }
 }
 
+#[inline]
 fn step(plan: &Compiled, frame: &machine::Frame<'_>) -> PlanStep {
     let call = frame.current_call();
     let site = plan.sites[call];
@@ -96,6 +99,7 @@ fn step(plan: &Compiled, frame: &machine::Frame<'_>) -> PlanStep {
     PlanStep { frames: iter::once(own).chain(callers).collect(), builders, position: 0 }
 }
 
+#[inline]
 fn step_frame(plan: &Compiled, site: Site) -> Frame {
     let definition = &plan.units[site.unit];
     let (unit, statement) = (&definition.unit, &definition.unit.statements[site.statement]);
@@ -116,6 +120,7 @@ fn step_frame(plan: &Compiled, site: Site) -> Frame {
 }
 
 /// What to call one of `operands` of a statement. It holds no constants, which may be secret.
+#[inline]
 pub fn operand_name(
     unit: &Unit,
     statement: usize,
@@ -128,6 +133,7 @@ pub fn operand_name(
     }
 }
 
+#[inline]
 fn describe(unit: &Unit, before: usize, operand: &Operand, depth: usize) -> String {
     let all = |before, operands: &[Operand]| {
         let first = operands.iter().take(4).map(|it| describe(unit, before, it, depth - 1));
@@ -150,6 +156,7 @@ fn describe(unit: &Unit, before: usize, operand: &Operand, depth: usize) -> Stri
 }
 
 #[cold]
+#[inline]
 pub fn recompiled(key: &Key, count: u64, full_at: Option<usize>, miss: Option<&Miss>) {
     let (unit, origin) = key.unit();
     let message = format!("`{unit}` was compiled {count} times");
@@ -164,6 +171,7 @@ pub fn recompiled(key: &Key, count: u64, full_at: Option<usize>, miss: Option<&M
     finding.emit();
 }
 
+#[inline]
 pub fn capture(machine: &Machine, frame: &machine::Frame<'_>, slot: Slot, show: Show) -> Value {
     let shown = show.and_then(|show| {
         // Only a panic in a `Drop` comes after its step's operands are gone.

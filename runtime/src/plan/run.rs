@@ -1,16 +1,18 @@
 //! Compiled plans.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::fmt;
 use std::panic::Location;
 use std::sync::Arc;
 
+use super::callable::Failure;
 use super::link::first_reader;
 use super::machine::{Frame, Inputs, Machine, Type, WrongInputs, WrongType};
 use super::program::{Definition, Watched};
 use super::{Error, ErrorKind, report};
 use crate::failure::steps;
 use crate::ir::{ContextId, SymbolId};
+use crate::on_demand::on_demand;
 
 /// Steps that are ready to run, on any number of threads at once. Clones are cheap.
 #[derive(Clone)]
@@ -46,6 +48,7 @@ pub enum Purpose {
 }
 
 impl Plan {
+    #[inline]
     pub(super) fn new(compiled: Compiled) -> Self {
         Self(Some(Arc::new(compiled)))
     }
@@ -61,6 +64,7 @@ impl Plan {
     }
 
     /// Whether a parameter that it holds weakly is gone, so that it can never run again.
+    #[inline]
     pub fn is_dead(&self) -> bool {
         self.0.iter().flat_map(|plan| &plan.watched).any(|watched| watched.strong_count() == 0)
     }
@@ -121,7 +125,7 @@ impl Plan {
 /// `()`, if that is what `T` is.
 #[inline(always)]
 fn unit<T: 'static>() -> Option<T> {
-    (&mut Some(()) as &mut dyn std::any::Any).downcast_mut::<Option<T>>()?.take()
+    (&mut Some(()) as &mut dyn Any).downcast_mut::<Option<T>>()?.take()
 }
 
 /// The plan that does nothing was built nowhere, so its error is placed at the run.
@@ -147,8 +151,8 @@ impl Compiled {
             // Values are formatted after the unwinding, where a second panic cannot abort.
             match steps::run_plan(|| frame.run()) {
                 Ok(Ok(())) => Ok(take(frame).expect("the outputs were checked before the run")),
-                Ok(Err(failure)) => Err(report::failed(self, frame, failure)),
-                Err(payload) => report::panicked(self, frame, payload),
+                Ok(Err(failure)) => Err(self.failed(frame, failure)),
+                Err(payload) => self.panicked(frame, payload),
             }
         });
         outcome.unwrap_or_else(|wrong| Err(self.wrong_inputs(wrong, found)))
@@ -174,31 +178,51 @@ impl Compiled {
     }
 
     #[cold]
+    #[inline]
+    fn failed(&self, frame: &Frame<'_>, failure: Failure) -> Error {
+        on_demand(|| report::failed(self, frame, failure))
+    }
+
+    #[cold]
+    #[inline]
+    fn panicked(&self, frame: &Frame<'_>, payload: Box<dyn Any + Send>) -> ! {
+        on_demand(|| report::panicked(self, frame, payload))
+    }
+
+    #[cold]
+    #[inline]
     fn error(&self, kind: ErrorKind) -> Error {
         Error::at(kind, &self.units[0].unit, None)
     }
 
     #[cold]
+    #[inline]
     fn wrong_output(&self, output: usize, found: &Type) -> Error {
-        let unit = &self.units[0].unit;
-        let symbol = unit.outputs[output];
-        let expected = self.machine.output_type(output).map_or("_", Type::name);
-        let wrong = WrongType { expected, found: found.name() };
-        let writer = unit.statements.iter().rposition(|it| it.outputs.contains(&symbol));
-        Error::at(ErrorKind::wrong_type(unit.display_symbol(symbol), wrong), unit, writer)
+        on_demand(|| {
+            let unit = &self.units[0].unit;
+            let symbol = unit.outputs[output];
+            let expected = self.machine.output_type(output).map_or("_", Type::name);
+            let wrong = WrongType { expected, found: found.name() };
+            let writer = unit.statements.iter().rposition(|it| it.outputs.contains(&symbol));
+            Error::at(ErrorKind::wrong_type(unit.display_symbol(symbol), wrong), unit, writer)
+        })
     }
 
     #[cold]
+    #[inline]
     fn wrong_inputs(&self, wrong: WrongInputs, count: usize) -> Error {
-        let unit = &self.units[0].unit;
-        let WrongInputs::Type { index, found } = wrong else {
-            return self.error(ErrorKind::InputCount { expected: unit.inputs.len(), found: count });
-        };
-        let symbol = unit.inputs[index];
-        let expected = self.machine.type_of(index).map_or("_", Type::name);
-        let kind =
-            ErrorKind::wrong_type(unit.display_symbol(symbol), WrongType { expected, found });
-        Error::at(kind, unit, first_reader(unit, symbol))
+        on_demand(|| {
+            let unit = &self.units[0].unit;
+            let WrongInputs::Type { index, found } = wrong else {
+                return self
+                    .error(ErrorKind::InputCount { expected: unit.inputs.len(), found: count });
+            };
+            let symbol = unit.inputs[index];
+            let expected = self.machine.type_of(index).map_or("_", Type::name);
+            let kind =
+                ErrorKind::wrong_type(unit.display_symbol(symbol), WrongType { expected, found });
+            Error::at(kind, unit, first_reader(unit, symbol))
+        })
     }
 }
 

@@ -80,6 +80,7 @@ impl Flight {
     }
 
     /// What had to be skipped, unless the process is still writing.
+    #[inline]
     pub fn damage(&self) -> Option<String> {
         let is_unknown =
             |it: &&Entry| it.function != 0 && !self.functions.contains_key(&it.function);
@@ -92,6 +93,7 @@ impl Flight {
     }
 
     /// The calls of all threads.
+    #[inline]
     pub fn history(&self) -> History {
         let describe = |key| self.functions.get(&key);
         let mut history =
@@ -106,6 +108,7 @@ impl Flight {
         self.entries.iter().map(|entry| entry.start.max(entry.end)).fold(died, u64::max)
     }
 
+    #[inline]
     fn from_header(bytes: &[u8]) -> Result<Self, Error> {
         if !bytes.starts_with(MAGIC) {
             return Err(Error::Foreign);
@@ -131,6 +134,7 @@ impl Flight {
         })
     }
 
+    #[inline]
     fn add(&mut self, cell: &Cell, pieces: &mut BTreeMap<(u32, u16), Piece>) {
         match cell::kind_of(cell) {
             Some(kind::CALL) => self.entries.push(Entry::decode(cell)),

@@ -103,6 +103,7 @@ impl Reader {
     }
 
     /// The next record, or `None` at the end.
+    #[inline]
     pub fn read(&mut self) -> Result<Option<Record<'_>>, Error> {
         loop {
             self.line.clear();
@@ -129,6 +130,7 @@ impl Reader {
     }
 }
 
+#[inline]
 fn header(line: &[u8]) -> Result<Process, Error> {
     /// A later version may describe its process in another way.
     #[derive(Deserialize)]
@@ -157,6 +159,7 @@ fn header(line: &[u8]) -> Result<Process, Error> {
     }
 }
 
+#[inline]
 fn parse(line: &mut [u8], line_number: u64) -> Option<Record<'_>> {
     let (length, key) = (line.trim_ascii_end().len(), BODY_KEY.as_bytes());
     let (head, json) = match line.windows(key.len()).position(|window| window == key) {

@@ -41,6 +41,7 @@ macro_rules! structs {
         impl Stored for $name {
             type Wire = $wire;
 
+            #[inline]
             fn store(&self) -> $wire {
                 $wire { $($field: self.$field.store(),)* }
             }
@@ -149,6 +150,7 @@ macro_rules! conversions {
         impl$(<$item: Stored>)? Stored for $type {
             type Wire = $wire;
 
+            #[inline]
             fn store(&self) -> $wire {
                 let store: fn(&Self) -> $wire = $store;
                 store(self)

@@ -19,6 +19,7 @@ const MAX_WAITING_DEPTH: usize = 64;
 impl Flight {
     /// A finding of the rule `crash` for each thread that was in an annotated call, and for each
     /// async call that was waiting. There is none if the process exited.
+    #[inline]
     pub fn findings(&self) -> Vec<Diagnostic> {
         let message = match self.state {
             None | Some(State::Exited | State::Reported) => return Vec::new(),
@@ -52,6 +53,7 @@ impl Flight {
         findings
     }
 
+    #[inline]
     fn of_thread(
         &self,
         blank: &Diagnostic,
@@ -87,6 +89,7 @@ impl Flight {
     }
 
     /// `running` is newest first.
+    #[inline]
     fn add_stack(&self, finding: &mut Diagnostic, running: &[&Entry]) {
         let (mut newer, mut link) = (None::<&Entry>, Link::Failed);
         for entry in running {
@@ -105,6 +108,7 @@ impl Flight {
     }
 
     /// The async calls that were suspended and awaited no annotated call, each with its callers.
+    #[inline]
     fn waiting(&self, blank: &Diagnostic, threads: &BTreeMap<u32, Vec<&Entry>>) -> Vec<Diagnostic> {
         // The end of a call that was last seen before this time may have been written over.
         let horizons = threads.values().filter_map(|entries| {

@@ -8,6 +8,7 @@ impl Findings {
     ///
     /// # Errors
     /// If a finding's rule shares its id with another rule, since a log could not tell them apart.
+    #[inline]
     pub fn to_sarif(&self) -> Result<String, DuplicateRule> {
         Ok(self.sarif_log()?.to_string(self))
     }
@@ -17,6 +18,7 @@ impl Findings {
     ///
     /// # Errors
     /// As for `to_sarif`.
+    #[inline]
     pub fn sarif_log(&self) -> Result<Log, DuplicateRule> {
         if let Some(duplicate) = self.iter().find_map(|finding| duplicate_of(&finding.rule.id)) {
             return Err(duplicate.clone());

@@ -22,6 +22,7 @@ const MAX_OTHER_STACKS: usize = 8;
 type Written = (Link, Range<usize>);
 
 /// Writes the members `stacks`, `codeFlows` and `graphs`, where they have content.
+#[inline]
 pub(super) fn write<'a>(out: &mut Json, places: &mut Places<'a>, finding: &'a Diagnostic) {
     let mut frames = Vec::new();
     list(out, r#""stacks":["#, |out| {
@@ -102,6 +103,7 @@ fn labelled_steps<'a>(
     }
 }
 
+#[inline]
 fn stack<'a>(
     out: &mut Json,
     places: &mut Places<'a>,
@@ -143,6 +145,7 @@ fn stack<'a>(
     written
 }
 
+#[inline]
 fn write_graph<'a>(out: &mut Json, places: &mut Places<'a>, graph: &'a Graph) {
     let id = |out: &mut Json, key: &str, index: usize| {
         out.raw(key).digits(index as u64);

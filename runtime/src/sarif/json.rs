@@ -76,6 +76,7 @@ impl Json {
     }
 
     /// Writes `key` and a message, unless it is empty.
+    #[inline]
     pub fn message(&mut self, key: &str, words: &str) -> &mut Self {
         if words.is_empty() {
             return self;
@@ -85,6 +86,7 @@ impl Json {
     }
 
     /// Continues a string with exactly `value`.
+    #[inline]
     pub fn data(&mut self, value: &str) -> &mut Self {
         self.escaped(value, DATA, |out, character| match character {
             '"' | '\\' => pair(out, '\\', character),
@@ -95,11 +97,13 @@ impl Json {
     }
 
     /// Continues a message with `words`, so that they form no placeholder, link or command.
+    #[inline]
     pub fn words(&mut self, words: &str) -> &mut Self {
         self.escaped(words, WORDS, word_character)
     }
 
     /// Like `words`, but stops with `…` rather than add more than `room` bytes.
+    #[inline]
     pub fn words_within(&mut self, words: &str, room: usize) -> bool {
         let start = self.len();
         if words.len() <= room && self.words(words).len() <= start + room {
@@ -190,6 +194,7 @@ static FLAGS: [u8; 256] = {
 };
 
 /// Spreads a compact document over indented lines.
+#[inline]
 pub(super) fn indent(compact: &str) -> String {
     let mut out = String::with_capacity(compact.len() * 2);
     let (mut depth, mut in_string, mut escaping, mut previous) = (0, false, false, ' ');

@@ -14,6 +14,7 @@ const MAX_LISTED: usize = 100_000;
 const LISTED_BYTES: usize = 19;
 
 /// Writes as many results as fit, the first of them in full, and returns how many.
+#[inline]
 pub(super) fn fit<'a>(
     out: &mut Json,
     results: &mut Results<'a>,
@@ -65,6 +66,7 @@ pub(super) fn fit<'a>(
 }
 
 /// Lists the fingerprints of results that were left out, so that the log still serves as a baseline.
+#[inline]
 pub(super) fn list_omitted(out: &mut Json, omitted: &[Site<'_>]) {
     if omitted.is_empty() {
         return;

@@ -16,6 +16,7 @@ const VALUES_BYTES: usize = 250;
 const TAIL_BYTES: usize = 400;
 
 /// Writes the member `message`.
+#[inline]
 pub(super) fn write(
     out: &mut Json,
     site: &Site<'_>,
@@ -64,6 +65,7 @@ pub(super) fn write(
 }
 
 /// Continues a message with a call and its arguments: `in parse::quantity(field: "1O")`.
+#[inline]
 pub(super) fn call(out: &mut Json, frame: &Frame) {
     out.raw(frame.link.phrase()).raw(" ").words(&frame.function).words("(");
     for (index, argument) in frame.arguments.iter().enumerate() {
@@ -77,6 +79,7 @@ pub(super) fn call(out: &mut Json, frame: &Frame) {
 }
 
 /// A first sentence without run-time values. An author's own finding has only its own words.
+#[inline]
 fn headline(out: &mut Json, finding: &Diagnostic) {
     let first = finding.stack.frames.first().filter(|frame| frame.link == Link::Failed);
     let opening = match &*finding.rule.id {
@@ -98,6 +101,7 @@ fn headline(out: &mut Json, finding: &Diagnostic) {
     }
 }
 
+#[inline]
 fn occurrences(out: &mut Json, site: &Site<'_>) {
     if site.count > 1 {
         out.raw(r"\nHappened ").digits(site.count);
@@ -115,6 +119,7 @@ fn occurrences(out: &mut Json, site: &Site<'_>) {
 }
 
 /// Consumers show only the related locations that the message links to.
+#[inline]
 fn links(out: &mut Json, related: &[Related<'_>]) {
     for (id, (label, _)) in (1..).zip(related) {
         let before = out.len();

@@ -23,6 +23,7 @@ use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
 use crate::diagnostic::Diagnostic;
+use crate::on_demand::on_demand;
 
 /// The key in a result's `partialFingerprints` of its [`Diagnostic::fingerprint`], in hexadecimal.
 pub const FINGERPRINT_KEY: &str = "diagnose/v1";
@@ -87,7 +88,7 @@ impl Log {
 
     /// The log, with one counted result for each rule and site, most severe first.
     pub fn to_string<'a>(&self, findings: impl IntoIterator<Item = &'a Diagnostic>) -> String {
-        self.render(findings).0
+        self.render(&mut findings.into_iter()).0
     }
 
     /// Writes the log, and returns what it says about the results that it cut.
@@ -96,7 +97,7 @@ impl Log {
         findings: impl IntoIterator<Item = &'a Diagnostic>,
         mut out: impl Write,
     ) -> io::Result<Vec<String>> {
-        let (json, cuts) = self.render(findings);
+        let (json, cuts) = self.render(&mut findings.into_iter());
         out.write_all(json.as_bytes())?;
         out.flush().map(|()| cuts)
     }
@@ -113,15 +114,16 @@ impl Log {
         gzip.finish()?.flush().map(|()| cuts)
     }
 
-    fn render<'a>(
-        &self,
-        findings: impl IntoIterator<Item = &'a Diagnostic>,
-    ) -> (String, Vec<String>) {
-        let (json, cuts) = run::write(self, self.sites(findings));
-        (if self.pretty { json::indent(&json) } else { json }, cuts)
+    #[inline]
+    fn render(&self, findings: Findings<'_, '_>) -> (String, Vec<String>) {
+        on_demand(|| {
+            let (json, cuts) = run::write(self, self.sites(findings));
+            (if self.pretty { json::indent(&json) } else { json }, cuts)
+        })
     }
 
-    fn sites<'a>(&self, findings: impl IntoIterator<Item = &'a Diagnostic>) -> Vec<Site<'a>> {
+    #[inline]
+    fn sites<'a>(&self, findings: Findings<'_, 'a>) -> Vec<Site<'a>> {
         let mut sites = HashMap::<u64, Site<'a>>::new();
         for finding in findings {
             let fingerprint = finding.fingerprint();
@@ -138,6 +140,8 @@ impl Log {
         sites
     }
 }
+
+type Findings<'i, 'a> = &'i mut dyn Iterator<Item = &'a Diagnostic>;
 
 /// All occurrences of one rule at one place.
 struct Site<'a> {

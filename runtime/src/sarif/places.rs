@@ -37,17 +37,20 @@ impl<'a> Places<'a> {
         Self { base, known: HashMap::new(), files: Vec::new(), latest: 0 }
     }
 
+    #[inline]
     pub fn is_in_repository(&mut self, location: &'a Location) -> bool {
         !location.file.is_empty() && self.file(&location.file).in_repository
     }
 
     /// Writes the member `physicalLocation`.
+    #[inline]
     pub fn physical(&mut self, out: &mut Json, location: &'a Location) {
         self.open(out, location);
         out.close("}},");
     }
 
     /// Writes the member `physicalLocation` with its source: `function` if that is short enough.
+    #[inline]
     pub fn with_source(&mut self, out: &mut Json, at: &'a Location, function: Option<&Snippet>) {
         self.open(out, at);
         let fits = |snippet: &&Snippet| (1..=MAX_SNIPPET_BYTES).contains(&snippet.text.len());
@@ -73,6 +76,7 @@ impl<'a> Places<'a> {
         }
     }
 
+    #[inline]
     fn open(&mut self, out: &mut Json, location: &'a Location) {
         out.number(&self.file(&location.file).opening, location.line.max(1));
         if let Some(column) = location.column.filter(|column| *column > 0) {
@@ -83,6 +87,7 @@ impl<'a> Places<'a> {
         }
     }
 
+    #[inline]
     fn file(&mut self, path: &'a str) -> &File<'a> {
         if self.files.get(self.latest).is_none_or(|file| file.path != path) {
             self.latest = *self.known.entry(path).or_insert_with(|| {
@@ -108,6 +113,7 @@ fn last_line(snippet: &Snippet) -> u32 {
 }
 
 /// A relative URI without `.` or `..`, and the id of its base.
+#[inline]
 fn uri(base: &str, path: &str) -> (String, &'static str) {
     // Consumers refuse a result without a file, so the manifest stands in.
     let path = if path.is_empty() { "Cargo.toml" } else { path };
@@ -143,6 +149,7 @@ fn uri(base: &str, path: &str) -> (String, &'static str) {
 }
 
 /// Encodes all but the characters that are unreserved in a URI, and those in `kept`.
+#[inline]
 pub(super) fn percent_encode(text: &str, kept: &str) -> String {
     text.bytes().fold(String::with_capacity(text.len()), |mut out, byte| {
         if byte.is_ascii_alphanumeric() || b"-._~".iter().chain(kept.as_bytes()).any(|b| *b == byte)

@@ -29,6 +29,7 @@ pub(super) struct Results<'a> {
 pub(super) type Related<'a> = (Cow<'a, str>, &'a Location);
 
 impl<'a> Results<'a> {
+    #[inline]
     pub fn full(&mut self, out: &mut Json, site: &Site<'a>) {
         let (finding, details) = (site.finding, details_of(site.finding));
         let primary = self.primary(finding);
@@ -57,6 +58,7 @@ impl<'a> Results<'a> {
     }
 
     /// The result without stacks, flows, source and related locations.
+    #[inline]
     pub fn brief(&mut self, out: &mut Json, site: &Site<'a>) {
         self.identity(out, site);
         message::write(out, site, &details_of(site.finding), &[]);
@@ -65,6 +67,7 @@ impl<'a> Results<'a> {
         out.close("}]},");
     }
 
+    #[inline]
     fn identity(&self, out: &mut Json, site: &Site<'_>) {
         let finding = site.finding;
         out.string(r#"{"ruleId":"#, &finding.rule.id);
@@ -94,6 +97,7 @@ impl<'a> Results<'a> {
     }
 
     /// Alerts show only in the repository, so a failure in a dependency goes to the nearest caller.
+    #[inline]
     fn primary(&mut self, finding: &'a Diagnostic) -> &'a Location {
         let callers = finding.stack.frames.iter().map(|frame| &frame.location);
         let mut places = [&finding.location].into_iter().chain(callers);
@@ -102,6 +106,7 @@ impl<'a> Results<'a> {
 }
 
 /// Writes the member `logicalLocations`.
+#[inline]
 pub(super) fn logical(out: &mut Json, frame: Option<&Frame>) {
     if let Some(frame) = frame.filter(|frame| !frame.path.is_empty()) {
         let colon = frame.function.bytes().rposition(|byte| byte == b':');
@@ -124,6 +129,7 @@ fn details_of(finding: &Diagnostic) -> Details<'_> {
     Details { reasons, remarks }
 }
 
+#[inline]
 fn related<'a>(finding: &'a Diagnostic, primary: &Location) -> Vec<Related<'a>> {
     let mut related: Vec<Related<'a>> = Vec::new();
     if !std::ptr::eq(primary, &finding.location) {
@@ -146,6 +152,7 @@ fn related<'a>(finding: &'a Diagnostic, primary: &Location) -> Vec<Related<'a>> 
 }
 
 /// What a message has no room for, for programs to read.
+#[inline]
 fn properties(out: &mut Json, site: &Site<'_>, details: &Details<'_>) {
     let finding = site.finding;
     out.raw(r#""properties":{"#).string(r#""message":"#, &text::cut(&finding.message, 16 << 10));

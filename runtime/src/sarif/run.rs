@@ -17,6 +17,7 @@ const MAX_TAGS: usize = 10;
 const MAX_WARNINGS: usize = 100;
 
 /// The compact log, and what it says about the results that it cut.
+#[inline]
 pub(super) fn write(log: &Log, mut sites: Vec<Site<'_>>) -> (String, Vec<String>) {
     let mut cuts = Vec::new();
     let active = sites.partition_point(|site| site.finding.suppression.is_none());
@@ -54,6 +55,7 @@ pub(super) fn write(log: &Log, mut sites: Vec<Site<'_>>) -> (String, Vec<String>
     (out.text, cuts)
 }
 
+#[inline]
 fn driver(out: &mut Json, Log { name, version, home_page, .. }: &Log) {
     out.string(r#""name":"#, name).string(r#""fullName":"#, format!("{name} {version}").trim());
     if !version.is_empty() {
@@ -66,6 +68,7 @@ fn driver(out: &mut Json, Log { name, version, home_page, .. }: &Log) {
     url(out, r#""informationUri":"#, home_page.as_deref());
 }
 
+#[inline]
 fn rule(out: &mut Json, rule: &Rule) {
     let first = |texts: [_; 3]| texts.into_iter().find(|text: &&str| !text.is_empty());
     let summary = first([&rule.summary, &rule.name, &rule.id]).unwrap_or("A finding.");
@@ -91,6 +94,7 @@ fn rule(out: &mut Json, rule: &Rule) {
 }
 
 /// Leaves out what is no absolute URL or too long, for which consumers refuse the whole log.
+#[inline]
 fn url(out: &mut Json, key: &str, url: Option<&str>) {
     let url = url.map(|url| percent_encode(url, ":/?#@!$&'()*+,;=%"));
     if let Some(url) = url.filter(|url| url.contains("://") && url.len() <= 2_048) {
@@ -98,6 +102,7 @@ fn url(out: &mut Json, key: &str, url: Option<&str>) {
     }
 }
 
+#[inline]
 fn invocation(out: &mut Json, cuts: &[String], warnings: &[String]) {
     let (shown, rest) = warnings.split_at(warnings.len().min(MAX_WARNINGS));
     let rest = (!rest.is_empty()).then(|| format!("And {} more warnings.", rest.len()));

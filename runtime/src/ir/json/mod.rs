@@ -7,6 +7,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, de};
 
 use super::{Slice, Unit, printable};
+use crate::on_demand::on_demand;
 use stored::StoredUnit;
 
 const FORMAT: &str = "diagnose-ir";
@@ -33,25 +34,33 @@ pub enum JsonError {
 
 impl Unit {
     /// The unit in the latest version of its format. Snippets are left out.
+    #[inline]
     pub fn to_json(&self) -> String {
         write(&StoredUnit::store(self, None))
     }
 
     /// The whole unit, with `slice` in a field that [`from_json`](Self::from_json) ignores.
+    #[inline]
     pub fn slice_to_json(&self, slice: &Slice) -> String {
         write(&StoredUnit::store(self, Some(slice)))
     }
 
     /// Reads what any release's [`to_json`](Self::to_json) wrote.
     pub fn from_json(json: impl AsRef<[u8]>) -> Result<Self, JsonError> {
-        read(json.as_ref())
+        let json = json.as_ref();
+        on_demand(|| read(json))
     }
 }
 
+#[inline]
 fn write(unit: &StoredUnit<'_>) -> String {
-    serde_json_wasm::to_string(unit).expect("it has no map, no float, and nothing that can fail")
+    on_demand(|| {
+        serde_json_wasm::to_string(unit)
+            .expect("it has no map, no float, and nothing that can fail")
+    })
 }
 
+#[inline]
 fn read(json: &[u8]) -> Result<Unit, JsonError> {
     if json.len() > MAX_BYTES {
         return Err(JsonError::TooLarge);

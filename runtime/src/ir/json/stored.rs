@@ -27,6 +27,7 @@ pub struct StoredUnit<'a> {
 }
 
 impl<'a> StoredUnit<'a> {
+    #[inline]
     pub fn store(unit: &'a Unit, slice: Option<&'a Slice>) -> Self {
         let file = &*unit.origin.file;
         Self {
@@ -48,6 +49,7 @@ impl<'a> StoredUnit<'a> {
         self.origin.file.as_deref().unwrap_or_default()
     }
 
+    #[inline]
     pub fn load(self) -> Unit {
         let origin = self.origin.load("");
         Unit {
@@ -99,6 +101,7 @@ struct StoredStatement<'a> {
 }
 
 impl<'a> StoredStatement<'a> {
+    #[inline]
     fn store(statement: &'a Statement, file: &str) -> Self {
         Self {
             kind: statement.kind,
@@ -113,6 +116,7 @@ impl<'a> StoredStatement<'a> {
         }
     }
 
+    #[inline]
     fn load(self, file: &str) -> Statement {
         let Self { kind, callee, inputs, outputs, changes, shares, leaves, context, origin } = self;
         let inputs = inputs.into_iter().map(StoredOperand::load).collect();
@@ -145,6 +149,7 @@ enum StoredOperand<'a> {
 }
 
 impl<'a> StoredOperand<'a> {
+    #[inline]
     fn store(operand: &'a Operand) -> Self {
         match operand {
             Operand::Symbol(symbol) => Self::Symbol(*symbol),
@@ -156,6 +161,7 @@ impl<'a> StoredOperand<'a> {
         }
     }
 
+    #[inline]
     fn load(self) -> Operand {
         match self {
             Self::Symbol(symbol) => Operand::Symbol(symbol),
@@ -281,6 +287,7 @@ enum StoredSource {
 }
 
 impl<'a> StoredSlice<'a> {
+    #[inline]
     fn store(Slice { targets, statements, inputs, params, dependencies }: &'a Slice) -> Self {
         let dependencies = dependencies.iter();
         let dependencies = dependencies.map(|it| StoredDependency {

@@ -36,11 +36,13 @@ pub struct Checkpoint {
 }
 
 impl Draft {
+    #[inline]
     pub fn new(name: String, origin: Location, stamp: Stamp) -> Self {
         let unit = Unit::empty(name, origin);
         Self::resume(loaded(unit, || stamp), stamp)
     }
 
+    #[inline]
     pub fn resume(definition: Definition, stamp: Stamp) -> Self {
         let (checkpoints, named) = Default::default();
         let mut draft = Self { definition, stamp, context: 0, mistake: None, checkpoints, named };
@@ -48,6 +50,7 @@ impl Draft {
         draft
     }
 
+    #[inline]
     fn index(&mut self, symbol: SymbolId) {
         let name = &self.definition.unit.symbols[symbol].name;
         if !name.is_empty() {
@@ -59,6 +62,7 @@ impl Draft {
         &self.definition.unit
     }
 
+    #[inline]
     pub fn declare(&mut self, name: String, ty: &'static Type, role: Role, stamp: Stamp) -> Handle {
         let Definition { unit, symbols, .. } = &mut self.definition;
         unit.symbols.push(Symbol { name, type_name: Some(ty.name().into()) });
@@ -68,6 +72,7 @@ impl Draft {
         Handle { stamp, symbol }
     }
 
+    #[inline]
     pub fn find(&self, name: &str, type_name: &str) -> Option<Handle> {
         let is_meant = |it: &Symbol| it.name == name && it.type_name.as_deref() == Some(type_name);
         let mut candidates = self.named.get(name)?.iter().copied();
@@ -75,6 +80,7 @@ impl Draft {
         Some(Handle { stamp: self.definition.symbols[symbol].stamp, symbol })
     }
 
+    #[inline]
     pub fn rename(&mut self, handle: Handle, name: String) {
         // A symbol that is not valid is reported where it is used.
         if let Ok(symbol) = self.check(handle) {
@@ -92,11 +98,13 @@ impl Draft {
     }
 
     /// Finds a symbol for the next statement, or notes the mistake.
+    #[inline]
     pub fn resolve(&mut self, handle: Handle) -> Option<SymbolId> {
         let statement = self.unit().statements.len();
         self.check(handle).map_err(|kind| self.mistake.get_or_insert((kind, statement))).ok()
     }
 
+    #[inline]
     pub fn push(&mut self, statement: Statement, mut binding: Binding) {
         // The statements of one loop share their stack.
         let previous = self.definition.bindings.last().and_then(|binding| binding.stack.as_ref());
@@ -110,6 +118,7 @@ impl Draft {
         self.definition.bindings.push(binding);
     }
 
+    #[inline]
     pub fn enter(&mut self, name: Cow<'static, str>, handlers: Arc<Operation>, origin: Location) {
         let Definition { unit, scopes, .. } = &mut self.definition;
         unit.contexts.push(Context::unconditional(ContextKind::Scope(name), self.context, origin));
@@ -129,6 +138,7 @@ impl Draft {
         }
     }
 
+    #[inline]
     pub fn rollback(&mut self, to: &Checkpoint) -> Result<(), Error> {
         let position = self.checkpoints.binary_search(&to.stamp).ok();
         let Some(position) = position.filter(|_| to.context == self.context) else {
@@ -146,6 +156,7 @@ impl Draft {
         Ok(())
     }
 
+    #[inline]
     pub fn finish(mut self, outputs: &[Handle]) -> Result<Definition, Error> {
         self.definition.unit.outputs = outputs.iter().filter_map(|it| self.resolve(*it)).collect();
         if let Some((kind, statement)) = self.mistake.take() {

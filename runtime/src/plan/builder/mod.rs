@@ -84,10 +84,12 @@ impl Builder {
     }
 
     /// Files a unit that was read from JSON. Its names and types are checked when it is compiled.
+    #[inline]
     pub fn load(&self, unit: Unit) -> Program {
         self.file(draft::loaded(unit, || self.stamps.next()))
     }
 
+    #[inline]
     fn file(&self, definition: Definition) -> Program {
         let (definition, library) = (Arc::new(definition), self.library.borrow().clone());
         let _replaced =
@@ -96,6 +98,7 @@ impl Builder {
     }
 
     /// The finished unit of this name.
+    #[inline]
     pub fn unit(&self, name: &str) -> Option<Program> {
         let library = self.library.borrow().clone();
         let definition = library.lock().units.get(name)?.clone();
@@ -104,6 +107,7 @@ impl Builder {
 
     /// Drops the current unit, and goes on at the end of a copy of `program`, whose symbols are
     /// valid again.
+    #[inline]
     pub fn replace(&self, program: &Program) {
         self.current
             .replace(Draft::resume(Definition::clone(&program.definition), self.stamps.next()));
@@ -115,12 +119,14 @@ impl Builder {
     }
 
     /// Forgets the statements, symbols and mistakes since `checkpoint`, which stays valid.
+    #[inline]
     pub fn rollback(&self, checkpoint: &Checkpoint) -> Result<(), Error> {
         self.draft().rollback(checkpoint)
     }
 
     /// Forgets every unit, parameter and definition. Finished programs keep theirs.
     #[track_caller]
+    #[inline]
     pub fn reset(&self) {
         let first = mem::take(&mut *self.waiting.borrow_mut()).into_iter().next();
         let name = first.as_ref().unwrap_or(&self.current.borrow()).unit().name.clone();

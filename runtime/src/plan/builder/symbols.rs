@@ -76,6 +76,7 @@ pub struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
+    #[inline]
     pub(super) fn symbol(&mut self, handle: Handle) -> Operand {
         self.draft.resolve(handle).map_or(Operand::List(Vec::new()), Operand::Symbol)
     }

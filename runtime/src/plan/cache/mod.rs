@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::machine::Inputs;
 use super::{Check, Key, Mismatch, Plan, report};
+use crate::on_demand::on_demand;
 use view::View;
 
 /// A bounded cache of plans that any number of threads can share.
@@ -78,6 +79,7 @@ pub struct CachedPlan {
 
 impl Cache {
     /// A cache of at most `capacity` plans. When it is full, it keeps those that it has.
+    #[inline]
     pub fn new(capacity: usize) -> Self {
         let first_version = new_version();
         let version = Arc::new(first_version.into());
@@ -116,11 +118,13 @@ impl Cache {
     }
 
     /// Adds an entry after the others of `key`. Returns `false` if there is no room.
+    #[inline]
     pub fn insert(&self, key: &Key, check: Check, plan: Plan) -> bool {
-        self.store(key, (check, plan), None, None) == Some(true)
+        on_demand(|| self.store(key, (check, plan), None, None) == Some(true))
     }
 
     /// The counts so far. Dead entries are dropped first.
+    #[inline]
     pub fn stats(&self) -> Stats {
         self.drop_dead();
         let state = self.state();
@@ -129,11 +133,14 @@ impl Cache {
     }
 
     /// Drops every entry.
+    #[inline]
     pub fn clear(&self) {
-        let mut state = self.state();
-        let _dropped_without_lock = std::mem::take(&mut state.shelves);
-        state.stats.entries = 0;
-        self.publish(state);
+        on_demand(|| {
+            let mut state = self.state();
+            let _dropped_without_lock = std::mem::take(&mut state.shelves);
+            state.stats.entries = 0;
+            self.publish(state);
+        })
     }
 
     /// Evaluates the guards once more, as the search kept no values.
@@ -169,6 +176,7 @@ impl Cache {
     }
 
     /// Returns whether there was room, or `None` if the key has gained entries since `seen`.
+    #[inline]
     fn store(
         &self,
         key: &Key,
@@ -212,24 +220,29 @@ impl Cache {
         Some(has_room)
     }
 
+    #[inline]
     fn drop_dead(&self) {
-        let mut state = self.state();
-        let State { shelves, stats, .. } = &mut *state;
-        let mut dropped_without_lock = Vec::new();
-        for shelf in shelves.values_mut().filter(|shelf| shelf.entries.iter().any(is_dead)) {
-            let live: Entries = shelf.entries.iter().filter(|it| !is_dead(it)).cloned().collect();
-            stats.entries -= shelf.entries.len() - live.len();
-            stats.dropped += (shelf.entries.len() - live.len()) as u64;
-            dropped_without_lock.push(std::mem::replace(&mut shelf.entries, live));
-        }
-        // An empty shelf remembers how often its key was compiled, while there is room for that.
-        if shelves.len() > self.capacity.saturating_mul(2) {
-            shelves.retain(|_, shelf| !shelf.entries.is_empty());
-        }
-        if dropped_without_lock.is_empty() { drop(state) } else { self.publish(state) }
+        on_demand(|| {
+            let mut state = self.state();
+            let State { shelves, stats, .. } = &mut *state;
+            let mut dropped_without_lock = Vec::new();
+            for shelf in shelves.values_mut().filter(|shelf| shelf.entries.iter().any(is_dead)) {
+                let live: Entries =
+                    shelf.entries.iter().filter(|it| !is_dead(it)).cloned().collect();
+                stats.entries -= shelf.entries.len() - live.len();
+                stats.dropped += (shelf.entries.len() - live.len()) as u64;
+                dropped_without_lock.push(std::mem::replace(&mut shelf.entries, live));
+            }
+            // An empty shelf remembers how often its key was compiled, while there is room for that.
+            if shelves.len() > self.capacity.saturating_mul(2) {
+                shelves.retain(|_, shelf| !shelf.entries.is_empty());
+            }
+            if dropped_without_lock.is_empty() { drop(state) } else { self.publish(state) }
+        })
     }
 
     /// Makes every thread look again.
+    #[inline]
     fn publish(&self, state: MutexGuard<'_, State>) {
         self.version.store(new_version(), Ordering::Relaxed);
         drop(state);
@@ -246,6 +259,7 @@ fn new_version() -> u64 {
     VERSIONS.fetch_add(1, Ordering::Relaxed)
 }
 
+#[inline]
 fn is_dead((check, plan): &(Check, Plan)) -> bool {
     check.is_dead() || plan.is_dead()
 }
@@ -258,12 +272,14 @@ fn dead_parameter() -> Mismatch {
 
 /// Holds 256 plans.
 impl Default for Cache {
+    #[inline]
     fn default() -> Self {
         Self::new(256)
     }
 }
 
 impl Drop for Cache {
+    #[inline]
     fn drop(&mut self) {
         self.clear();
     }
@@ -291,6 +307,7 @@ impl fmt::Debug for CachedPlan {
 }
 
 impl fmt::Display for Miss {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let reasons: Vec<_> = self.mismatches.iter().map(Mismatch::to_string).collect();
         f.write_str(&if reasons.is_empty() {

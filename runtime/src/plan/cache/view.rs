@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Cache, CachedPlan, Entries};
+use crate::on_demand::on_demand;
 use crate::plan::machine::Inputs;
 use crate::plan::{Check, Key, Plan};
 
@@ -51,19 +52,23 @@ impl Cache {
     }
 
     #[cold]
+    #[inline]
     fn look(&self, key: &Key) -> Rc<View> {
-        let place = self.place(key);
-        self.view_at(place ^ 1, key).unwrap_or_else(|| {
-            drop_stale();
-            let view = self.current_view(key);
-            let _ = VIEWS.try_with(|views| {
-                let moved = views[place].replace(Some(view.clone()));
-                moved.map(|moved| views[place ^ 1].replace(Some(moved)))
-            });
-            view
+        on_demand(|| {
+            let place = self.place(key);
+            self.view_at(place ^ 1, key).unwrap_or_else(|| {
+                drop_stale();
+                let view = self.current_view(key);
+                let _ = VIEWS.try_with(|views| {
+                    let moved = views[place].replace(Some(view.clone()));
+                    moved.map(|moved| views[place ^ 1].replace(Some(moved)))
+                });
+                view
+            })
         })
     }
 
+    #[inline]
     fn current_view(&self, key: &Key) -> Rc<View> {
         let mut state = self.state();
         let state = &mut *state;
@@ -85,6 +90,7 @@ impl Cache {
 }
 
 /// Lets go of the plans that this thread holds only through views that are out of date.
+#[inline]
 pub fn drop_stale() {
     let is_current = |view: &Rc<View>| view.version == view.latest_version.load(Ordering::Relaxed);
     let _ =
@@ -93,6 +99,7 @@ pub fn drop_stale() {
 
 impl View {
     /// A view like `other` that holds only `entry`, and that no thread remembers.
+    #[inline]
     pub fn alone(other: &Self, entry: (Check, Plan)) -> Self {
         Self { entries: Arc::new([entry]), ..other.clone() }
     }

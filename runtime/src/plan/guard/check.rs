@@ -143,6 +143,7 @@ impl Check {
 }
 
 /// Each distinct node after its operands, with the first guard that needs it.
+#[inline]
 fn operands_first(guards: &[Guard]) -> Vec<(&Arc<Node>, usize)> {
     let (mut order, mut seen) = (Vec::new(), HashSet::new());
     for (number, guard) in guards.iter().enumerate() {
@@ -161,6 +162,7 @@ fn operands_first(guards: &[Guard]) -> Vec<(&Arc<Node>, usize)> {
 
 impl Compiled {
     #[cold]
+    #[inline]
     fn false_clause(&self, frame: &Frame<'_>, answer: Option<Answer>) -> Box<Mismatch> {
         let call = frame.current_call();
         let (slot, guard) = self.calls[call];
@@ -203,6 +205,7 @@ impl Compiled {
     }
 
     /// The values that went into a call, outermost first.
+    #[inline]
     fn parts(&self, frame: &Frame<'_>, call: usize) -> Vec<Argument> {
         let (mut parts, mut seen) = (Vec::new(), HashSet::new());
         let mut pending = std::collections::VecDeque::from([call]);
@@ -222,6 +225,7 @@ impl Compiled {
     }
 
     #[cold]
+    #[inline]
     fn wrong_inputs(&self, wrong: WrongInputs, count: usize) -> Box<Mismatch> {
         let (index, actual) = match wrong {
             WrongInputs::TooFew => (self.machine.input_count() - 1, format!("{count} inputs")),
@@ -247,6 +251,7 @@ fn mismatch(
 
 /// The readable form: `x.shape matches [_, 3] && n == 2`.
 impl fmt::Display for Check {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let clauses: Vec<_> = self.0.guards.iter().map(Guard::to_string).collect();
         f.write_str(&if clauses.is_empty() { "true".into() } else { clauses.join(" && ") })
@@ -254,6 +259,7 @@ impl fmt::Display for Check {
 }
 
 impl fmt::Debug for Check {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Check({self})")
     }

@@ -31,6 +31,7 @@ pub enum Source {
 
 impl Node {
     #[track_caller]
+    #[inline]
     pub fn new(source: Source, operands: Vec<Arc<Node>>, pieces: Vec<String>) -> Self {
         let origin = crate::origin::follow(std::panic::Location::caller().into());
         let mut node =
@@ -44,6 +45,7 @@ impl Node {
     }
 
     #[track_caller]
+    #[inline]
     pub fn step(operation: Operation, operands: Vec<Arc<Node>>, pieces: Vec<String>) -> Self {
         let operation = Arc::new(operation);
         Self::new(Source::Step(operation.clone(), Token::operation(&operation)), operands, pieces)
@@ -69,6 +71,7 @@ pub fn call_pieces(name: &str, operands: usize) -> Vec<String> {
 
 /// Takes a long chain apart without recursion.
 impl Drop for Node {
+    #[inline]
     fn drop(&mut self) {
         while let Some(operand) = self.operands.pop() {
             if let Some(mut last_owner) = Arc::into_inner(operand) {

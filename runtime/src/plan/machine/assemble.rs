@@ -34,6 +34,7 @@ pub struct WrongType {
 const FOREVER: usize = usize::MAX;
 
 impl Assembler {
+    #[inline]
     pub fn new(input_count: usize) -> Self {
         let input = |whole| Pending { ty: None, whole, needed_until: FOREVER };
         let values = (0..input_count).map(input).collect();
@@ -61,6 +62,7 @@ impl Assembler {
     }
 
     /// Adds a call with one operand for each parameter. An error has the operand's position.
+    #[inline]
     pub fn call(
         &mut self,
         operation: Arc<Operation>,
@@ -95,6 +97,7 @@ impl Assembler {
     }
 
     /// Returns `None` if a run would need more than 4 GiB.
+    #[inline]
     pub fn finish(mut self, outputs: &[Slot]) -> Option<Machine> {
         outputs.iter().for_each(|slot| self.need(*slot, FOREVER));
         let placed = |value: &Pending| Placed { ty: value.ty, cell: 0, life: 0..FOREVER };
@@ -192,6 +195,7 @@ impl Memory {
         }
     }
 
+    #[inline]
     fn reserve(&mut self, block: Layout) -> Option<u32> {
         if let Some(offset) = self.free(block).pop() {
             return Some(offset);

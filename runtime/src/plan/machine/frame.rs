@@ -116,6 +116,7 @@ impl Machine {
 }
 
 /// Chooses where runs get their memory, and allocates ahead what the first needs.
+#[inline]
 pub(super) fn prepare(machine: &mut Machine) {
     machine.fits_on_stack =
         machine.size <= size_of::<OnStack>() && machine.align <= align_of::<OnStack>();
@@ -220,6 +221,7 @@ struct OnHeap<'a> {
 
 impl<'a> OnHeap<'a> {
     #[cold]
+    #[inline]
     fn new(machine: &'a Machine) -> Self {
         let spare = machine.spare().pop();
         let fresh = || vec![MaybeUninit::uninit(); machine.size + machine.align];
