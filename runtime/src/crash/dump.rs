@@ -59,6 +59,6 @@ fn with_path<T>(work: impl FnOnce(&Destination, &CStr) -> T) -> Option<T> {
     let mut path = [0; libc::PATH_MAX as usize];
     let mut rest = &mut path[..];
     rest.write_all(destination.folder.as_os_str().as_bytes()).ok()?;
-    write!(rest, "/{}-{:016x}.{CRASH_EXTENSION}\0", std::process::id(), destination.salt).ok()?;
+    write!(rest, "/{}\0", file::name(destination.salt, CRASH_EXTENSION)).ok()?;
     Some(work(destination, CStr::from_bytes_until_nul(&path).ok()?))
 }

@@ -89,7 +89,8 @@ unsafe extern "C" fn handle(signal: c_int, info: *mut siginfo_t, context: *mut c
     };
     // Linux gives signals that were sent codes up to 0, and the BSDs codes above 0x10000.
     let is_fault = signal != SIGABRT && (1..0x10000).contains(&code);
-    if is_fault && signal == SIGBUS && thread::ring_holds(address) && detach_page(address) {
+    let is_in_ring = || thread::ring().is_some_and(|ring| ring.holds(address));
+    if is_fault && signal == SIGBUS && is_in_ring() && detach_page(address) {
         return;
     }
     let is_overflow =

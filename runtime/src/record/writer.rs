@@ -11,7 +11,7 @@ use super::line::{self, FORMAT, Head, Header, Kind, VERSION};
 use super::stored::Stored;
 use super::{Coverage, EXTENSION, Process};
 use crate::diagnostic::{Diagnostic, Level};
-use crate::recorder::file::Destination;
+use crate::recorder::file::{self, Destination};
 
 /// The record file of this process. Each call is one append and takes no lock, so threads can
 /// share it, and what was written outlives a crash.
@@ -125,7 +125,7 @@ fn head(kind: Kind, diagnostic: &Diagnostic) -> Head<'_> {
 }
 
 fn file_path(folder: &Path, salt: u64) -> PathBuf {
-    folder.join(format!("{}-{salt:016x}.{EXTENSION}", process::id()))
+    folder.join(file::name(salt, EXTENSION).to_string())
 }
 
 fn start(path: &Path, process: &Process) -> io::Result<File> {

@@ -1,5 +1,6 @@
 //! The flight file: a header, the state of the process, and then rings and descriptions.
 
+use std::fmt::{self, Display};
 use std::fs::{File, OpenOptions};
 use std::io;
 use std::path::PathBuf;
@@ -86,6 +87,11 @@ impl State {
     }
 }
 
+/// All the files of a process have one stem. It does not allocate.
+pub fn name(salt: u64, extension: &str) -> impl Display {
+    fmt::from_fn(move |f| write!(f, "{}-{salt:016x}.{extension}", std::process::id()))
+}
+
 /// Without a clock, the file holds no times.
 pub fn header(program: &str, clock: Option<&Clock>) -> Cell {
     let mut bytes = [0; BYTES];
@@ -118,8 +124,7 @@ pub struct FlightFile {
 
 impl FlightFile {
     pub fn create(destination: &'static Destination, say: fn(&str)) -> Option<Self> {
-        let name = format!("{}-{:016x}.{EXTENSION}", std::process::id(), destination.salt);
-        let path = destination.folder.join(name);
+        let path = destination.folder.join(name(destination.salt, EXTENSION).to_string());
         let mut options = OpenOptions::new();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

@@ -15,6 +15,7 @@ use super::shared::Shared;
 use super::store::Store;
 use crate::frame::slots::{DIRECT, Slot, Thread, Token, with_thread};
 use crate::frame::spawners::FLOOR;
+use crate::local;
 use crate::site::Function;
 use crate::value::arguments::Arguments;
 use crate::value::{Capture, user};
@@ -78,108 +79,82 @@ thread_local! {
     static CLOSER: Closer = const { Closer };
 }
 
-#[inline(always)]
-fn local() -> &'static Local {
-    // SAFETY: it has no destructor, so it lasts as long as its thread. It is not `Sync`, so the
-    // reference cannot leave that thread.
-    unsafe { &*LOCAL.with(std::ptr::from_ref) }
-}
-
 /// Takes a ring if the recorder is on. Tells whether this thread's calls must take the slow ways.
 pub fn join() -> bool {
-    let local = local();
-    if local.stage.get() == Stage::Outside && Capture::current().is_some() {
-        let _errno = crate::errno::keep();
-        local.stage.set(Stage::Joining);
-        let is_decided = user::shielded(|| local.join()).unwrap_or(true);
-        local.stage.set(if is_decided { Stage::Decided } else { Stage::Outside });
-    }
-    local.ring.get().is_some() || local.stage.get() == Stage::Joining
+    LOCAL.with(|local| {
+        if local.stage.get() == Stage::Outside && Capture::current().is_some() {
+            let _errno = crate::errno::keep();
+            local.stage.set(Stage::Joining);
+            let is_decided = user::shielded(|| local.join()).unwrap_or(true);
+            local.stage.set(if is_decided { Stage::Decided } else { Stage::Outside });
+        }
+        local.ring.get().is_some() || local.stage.get() == Stage::Joining
+    })
 }
 
 /// A call has filled its slot. For an async call, `task` is the token that it had before.
 #[inline(always)]
 pub fn entered(thread: &Thread, token: Token, arguments: &dyn Arguments, task: Option<Token>) {
-    let (local, depth) = (local(), token.depth());
-    local.slow.get(depth).inspect(|slow| slow.set(Some(identity(arguments, task))));
-    if let Some(ring) = local.ring.get()
-        && let Some(entry) = local.begin(thread, depth, thread.slot(token), arguments, task)
-    {
-        // Only a reader in another process needs the checksum.
-        let cell = if local.is_public.get() { entry.encode() } else { entry.unsealed() };
-        ring.frame(depth).set(&cell);
-    }
+    local::with(
+        &LOCAL,
+        #[inline(always)]
+        |local| local.entered(thread, token, arguments, task),
+    );
 }
 
 /// A call, or a poll, has ended. Gives when the call began, if it was recorded.
 #[inline(always)]
 pub fn left(thread: &Thread, token: Token, outcome: Outcome) -> Option<u64> {
-    let (local, depth) = (local(), token.depth());
-    local.slow.get(depth).inspect(|slow| slow.set(None));
-    let ring = local.ring.get()?;
-    let frame = ring.frame(depth);
-    let running = Running::at(frame, depth).filter(|running| running.is_known());
-    if let Some(running) = running {
-        // A frame is also dropped when it returns unseen, and a destructor may have made the call.
-        let has_returned = outcome == Outcome::Panicked && running.flags() & flag::IN_CLEANUP != 0;
-        let outcome = if has_returned { Outcome::Returned } else { outcome };
-        let at = thread.slot(token).at.get() as u16;
-        local.oldest(ring).set_each(entry::ended(
-            |index| frame.word(index),
-            outcome,
-            at,
-            clock::now(),
-        ));
-    }
-    frame.clear();
-    if depth > DIRECT {
-        local.mark_top(ring, depth - 1);
-    }
-    running.map(Running::began)
+    local::with(
+        &LOCAL,
+        #[inline(always)]
+        |local| local.left(thread, token, outcome),
+    )
 }
 
 /// A recorded async call was dropped while it waited.
 #[cold]
 pub fn cancelled(function: &'static Function, arguments: &dyn Arguments, at: u16, token: Token) {
     join();
-    let (local, slot) = (local(), Slot::new());
-    let Some(ring) = local.ring.get() else { return };
+    let Some(ring) = ring() else { return };
+    let slot = Slot::new();
     slot.fill(function, arguments, 0);
-    let begin =
-        |thread: &Thread| local.begin(thread, thread.depth.get(), &slot, arguments, Some(token));
-    if let Some(entry) = with_thread(begin) {
-        let ended = Entry { outcome: Outcome::Cancelled, at, end: entry.start, ..entry };
-        local.oldest(ring).set(&ended.encode());
-    }
+    LOCAL.with(|local| {
+        let begin = |thread: &Thread| {
+            local.begin(thread, thread.depth.get(), &slot, arguments, Some(token))
+        };
+        if let Some(entry) = with_thread(begin) {
+            let ended = Entry { outcome: Outcome::Cancelled, at, end: entry.start, ..entry };
+            ring.oldest(&local.next).set(&ended.encode());
+        }
+    });
 }
 
 /// This thread's ended calls and polls, newest first. It does not allocate.
 pub fn ended() -> impl Iterator<Item = Entry> {
-    let local = local();
-    let cells = local.ring.get().into_iter().flat_map(|ring| ring.newest_first(local.next.get()));
-    cells.map_while(Entry::held_by).take_while(|entry| entry.thread == local.number.get())
+    let (next, number) = LOCAL.with(|local| (local.next.get(), local.number.get()));
+    let cells = ring().into_iter().flat_map(move |ring| ring.newest_first(next));
+    cells.map_while(Entry::held_by).take_while(move |entry| entry.thread == number)
 }
 
 /// This thread's recorded calls that are running. It does not allocate.
 pub fn running() -> impl Iterator<Item = Entry> {
-    local().ring.get().into_iter().flat_map(Ring::frames).filter_map(Entry::held_by)
+    ring().into_iter().flat_map(Ring::frames).filter_map(Entry::held_by)
 }
 
 /// This thread's name, with its number for an owner.
 pub fn name() -> Piece {
-    local().name.get()
+    LOCAL.with(|local| local.name.get())
 }
 
-#[cfg(all(unix, feature = "output"))]
-pub fn ring_holds(address: usize) -> bool {
-    local().ring.get().is_some_and(|ring| ring.holds(address))
+pub fn ring() -> Option<Ring> {
+    LOCAL.with(|local| local.ring.get())
 }
 
 /// This is the one thread of a new process. Its next call takes a ring of that process.
 #[cfg(unix)]
 pub fn begin_child() {
-    local().ring.set(None);
-    local().stage.set(Stage::Outside);
+    LOCAL.with(|local| (local.ring.set(None), local.stage.set(Stage::Outside)));
     with_thread(Thread::attend_to_next_call);
 }
 
@@ -189,6 +164,46 @@ fn identity(arguments: &dyn Arguments, task: Option<Token>) -> Identity {
 }
 
 impl Local {
+    #[inline(always)]
+    fn entered(
+        &self,
+        thread: &Thread,
+        token: Token,
+        arguments: &dyn Arguments,
+        task: Option<Token>,
+    ) {
+        let depth = token.depth();
+        self.slow.get(depth).inspect(|slow| slow.set(Some(identity(arguments, task))));
+        if let Some(ring) = self.ring.get()
+            && let Some(entry) = self.begin(thread, depth, thread.slot(token), arguments, task)
+        {
+            // Only a reader in another process needs the checksum.
+            let cell = if self.is_public.get() { entry.encode() } else { entry.unsealed() };
+            ring.frame(depth).set(&cell);
+        }
+    }
+
+    #[inline(always)]
+    fn left(&self, thread: &Thread, token: Token, outcome: Outcome) -> Option<u64> {
+        let depth = token.depth();
+        self.slow.get(depth).inspect(|slow| slow.set(None));
+        let ring = self.ring.get()?;
+        let frame = ring.frame(depth);
+        let running = Running::at(frame, depth).filter(|running| running.is_known());
+        if let Some(running) = running {
+            // A frame is also dropped when it returns unseen, and a destructor may have made the call.
+            let has_returned =
+                outcome == Outcome::Panicked && running.flags() & flag::IN_CLEANUP != 0;
+            let outcome = if has_returned { Outcome::Returned } else { outcome };
+            self.end(ring, frame, outcome, thread.slot(token).at.get() as u16);
+        }
+        frame.clear();
+        if depth > DIRECT {
+            self.mark_top(ring, depth - 1);
+        }
+        running.map(Running::began)
+    }
+
     /// Tells whether the recorder is on.
     fn join(&self) -> bool {
         ON_FIRST_CALL.get().into_iter().for_each(|hook| hook());
@@ -300,9 +315,11 @@ impl Local {
         entry
     }
 
+    /// Copies a running call to the ended ones.
     #[inline(always)]
-    fn oldest(&self, ring: Ring) -> &'static Shared {
-        ring.oldest(&self.next)
+    fn end(&self, ring: Ring, frame: &Shared, outcome: Outcome, at: u16) {
+        let oldest = ring.oldest(&self.next);
+        oldest.set_each(entry::ended(|index| frame.word(index), outcome, at, clock::now()));
     }
 
     /// If a deeper call took the cell of the newest, leaves its depth for a reader of the stack.
@@ -317,17 +334,16 @@ impl Local {
 
 impl Drop for Closer {
     fn drop(&mut self) {
-        let local = local();
-        let Some(ring) = local.ring.take() else { return };
-        for frame in ring.frames().iter().rev().filter(|frame| frame.word(0) != 0) {
-            let ended =
-                entry::ended(|index| frame.word(index), Outcome::Abandoned, 0, clock::now());
-            local.oldest(ring).set_each(ended);
-            frame.clear();
-        }
-        // The name stays for as long as any call of the thread does.
-        local.oldest(ring).set_each(|index| ring.name().word(index));
-        ring.name().clear();
-        Store::current().into_iter().for_each(|store| store.give_back((ring, local.next.get())));
+        LOCAL.with(|local| {
+            let Some(ring) = local.ring.take() else { return };
+            for frame in ring.frames().iter().rev().filter(|frame| frame.word(0) != 0) {
+                local.end(ring, frame, Outcome::Abandoned, 0);
+                frame.clear();
+            }
+            // The name stays for as long as any call of the thread does.
+            ring.oldest(&local.next).set_each(|index| ring.name().word(index));
+            ring.name().clear();
+            Store::current().inspect(|store| store.give_back((ring, local.next.get())));
+        });
     }
 }

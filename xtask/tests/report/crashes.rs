@@ -7,11 +7,8 @@ use crate::sandbox::{self, Ran, Sandbox};
 
 /// Runs `diagnose ARGUMENTS` in the project, with a file of this sandbox for `OUT`.
 fn tool(sandbox: &Sandbox, arguments: &str, record: &str) -> Ran {
-    let (_turn, out) = (sandbox::turn(), sandbox.path("out"));
-    let mut command = sandbox::tool(&PROJECT);
-    command.args(arguments.split(' ').map(|it| if it == "OUT" { &*out } else { it.as_ref() }));
-    command.env("CARGO_TARGET_DIR", sandbox::target()).env("DIAGNOSE_RECORD", record);
-    sandbox::run(&mut command, &sandbox::target().join("diagnose/report.sarif"))
+    let arguments = arguments.replace("OUT", sandbox.path("out").to_str().unwrap());
+    sandbox::run_on(&PROJECT, &arguments, &[("DIAGNOSE_RECORD", record)]).0
 }
 
 #[test]

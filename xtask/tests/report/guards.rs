@@ -47,9 +47,7 @@ static PROJECT: LazyLock<PathBuf> = LazyLock::new(|| {
 });
 
 fn tool(arguments: &str) -> Ran {
-    let (_turn, mut command) = (sandbox::turn(), sandbox::tool(&PROJECT));
-    command.args(arguments.split(' ')).env("CARGO_TARGET_DIR", sandbox::target());
-    sandbox::run(&mut command, &sandbox::target().join("diagnose/report.sarif"))
+    sandbox::run_on(&PROJECT, arguments, &[]).0
 }
 
 #[test]

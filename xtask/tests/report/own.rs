@@ -1,11 +1,9 @@
 //! A program with secrets and with rules of its own, through the real tool.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use serde_json::json;
-use walkdir::{DirEntry, WalkDir};
 
 use crate::sandbox::{self, Ran};
 
@@ -29,22 +27,8 @@ pub static PROJECT: LazyLock<PathBuf> = LazyLock::new(|| {
     sandbox::project("importer", files)
 });
 
-/// Runs `diagnose ARGUMENTS` in the project, and reads each file that it leaves but the build.
-pub fn tool(arguments: &str, variables: &[(&str, &str)]) -> (Ran, Vec<(String, Vec<u8>)>) {
-    let (_turn, folder) = (sandbox::turn(), sandbox::target().join("diagnose"));
-    let mut command = sandbox::tool(&PROJECT);
-    command.args(arguments.split(' ')).envs(variables.iter().copied());
-    command.env("CARGO_TARGET_DIR", sandbox::target());
-    let ran = sandbox::run(&mut command, &folder.join("report.sarif"));
-    let files = WalkDir::new(folder).into_iter().filter_entry(|it| it.file_name() != "build");
-    let read = |file: DirEntry| {
-        Some((file.file_name().to_string_lossy().into_owned(), fs::read(file.path()).ok()?))
-    };
-    (ran, files.map(Result::unwrap).filter_map(read).collect())
-}
-
 pub fn report(arguments: &str) -> Ran {
-    tool(&format!("report {arguments}"), &[]).0
+    sandbox::run_on(&PROJECT, &format!("report {arguments}"), &[]).0
 }
 
 #[test]

@@ -57,10 +57,7 @@ fn every_part_of_a_finding_is_shown() {
 fn a_real_failure_is_marked_and_its_slice_shaded_in_light_and_dark() {
     let sandbox = Sandbox::new();
     let file = sandbox.path("report.html");
-    let (turn, mut command) = (sandbox::turn(), sandbox::tool(&crate::own::PROJECT));
-    command.arg("report").arg("--html").arg(&file).args(["--", "run", "--bin", "sliced"]);
-    sandbox::run(command.env("CARGO_TARGET_DIR", sandbox::target()), &sandbox.path("none"));
-    drop(turn);
+    crate::own::report(&format!("--html {} -- run --bin sliced", file.display()));
 
     let mut page = Browser::open(&file);
     let lines = |page: &mut Browser, selector| {
@@ -104,7 +101,7 @@ fn a_real_crash_shows_its_stack_and_the_calls_just_before() {
     ] {
         let file = sandbox.path(&format!("{recording}.html"));
         let arguments = format!("report --html {} -- {command}", file.display());
-        crate::own::tool(&arguments, &[("DIAGNOSE_RECORD", recording)]);
+        sandbox::run_on(&crate::own::PROJECT, &arguments, &[("DIAGNOSE_RECORD", recording)]);
         let mut page = Browser::open(&file);
         page.resize(1280, 1300);
         photograph(&mut page, &format!("page-crash-{recording}.png"));

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{self, Ran, Sandbox};
+use crate::sandbox::{self, Ran};
 
 const MAIN: &str = r#"fn main() -> Result<(), std::num::ParseIntError> {
     let row = std::env::args().nth(1).unwrap();
@@ -73,15 +73,8 @@ static WORKSPACE: LazyLock<PathBuf> = LazyLock::new(|| {
     sandbox::project("till/back end", files)
 });
 
-/// Runs `diagnose ARGUMENTS` in the workspace. `SARIF` stands for a file of this run's own.
 pub fn tool(arguments: &str) -> Ran {
-    let _turn = sandbox::turn();
-    let sandbox = Sandbox::new();
-    let sarif = sandbox.path("report.sarif");
-    let arguments =
-        arguments.split(' ').map(|it| if it == "SARIF" { &*sarif } else { it.as_ref() });
-    let mut command = sandbox::tool(&WORKSPACE);
-    sandbox::run(command.args(arguments).env("CARGO_TARGET_DIR", sandbox::target()), &sarif)
+    sandbox::run_on(&WORKSPACE, arguments, &[]).0
 }
 
 /// Each result as `level function tests`, sorted.
@@ -99,7 +92,7 @@ pub fn verdicts(ran: &Ran) -> Vec<String> {
 
 #[test]
 fn findings_name_their_tests_and_those_of_passing_tests_are_notes() {
-    let ran = tool("report --sarif SARIF -- test --no-fail-fast");
+    let ran = tool("report -- test --no-fail-fast");
     let expected = [
         "error discount src/lib.rs - quantity (line 13)",
         "error quantity tests::bad_row",
@@ -131,7 +124,7 @@ fn quiet_and_uncaptured_output_give_the_same_verdicts() {
         "--lib -v --color always -- --color always",
         "--lib -- --nocapture --test-threads 1",
     ] {
-        let ran = tool(&format!("report --sarif SARIF -- {flags} --skip thread"));
+        let ran = tool(&format!("report -- {flags} --skip thread"));
         assert_eq!(verdicts(&ran), ["error quantity tests::bad_row", "note share tests::expected"]);
         assert_eq!(ran.stdout.contains("test tests::handled ..."), !flags.starts_with("-q"));
     }
@@ -150,14 +143,14 @@ fn nextest_gives_the_test_of_every_thread_and_child() {
     ];
     for flags in ["--retries 1", "--status-level fail", "--no-capture"] {
         let command = "nextest run --no-fail-fast --lib --test cli";
-        let ran = tool(&format!("report --sarif SARIF -- {command} {flags}"));
+        let ran = tool(&format!("report -- {command} {flags}"));
         assert_eq!(verdicts(ran.said(100, "2 errors, 2 notes")), expected);
     }
 }
 
 #[test]
 fn a_program_is_reported_and_keeps_its_status_and_output() {
-    let run = |flags, row| tool(&format!("report --sarif SARIF{flags} -- run -q -- {row}"));
+    let run = |flags, row| tool(&format!("report{flags} -- run -q -- {row}"));
     let ran = run("", "1O");
     assert_eq!(verdicts(ran.said(1, "invalid digit found in string")), ["error quantity"]);
     assert_eq!(ran.stdout, "reading 1O\n");
@@ -168,14 +161,14 @@ fn a_program_is_reported_and_keeps_its_status_and_output() {
 
 #[test]
 fn a_suppressed_finding_keeps_its_reason_and_passes_the_gate() {
-    let ran = tool("report --sarif SARIF --deny note -- run -q -- excused");
+    let ran = tool("report --deny note -- run -q -- excused");
     let reasons = ran.said(0, "1 suppressed").each("/suppressions/0/justification");
     assert_eq!(reasons, json!(["the old till does this"]));
 }
 
 #[test]
 fn a_swallowed_error_is_counted_when_asked_for_and_known_after_it_moves() {
-    let run = |flags| tool(&format!("report --sarif SARIF {flags} -- run -q -- lenient"));
+    let run = |flags| tool(&format!("report {flags} -- run -q -- lenient"));
     run("--deny note").said(0, "no findings");
     let before = run("--swallowed --deny warning");
     assert_eq!(before.said(1, "warning[error-swallowed]").each("/occurrenceCount"), json!([25]));

@@ -78,10 +78,20 @@ pub fn target() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("projects")
 }
 
-/// Runs that share the target folder take turns, or one would replace the files of another.
-pub fn turn() -> impl Sized {
+/// Runs `diagnose ARGUMENTS` in a [`project`]. Those that share the target folder take turns, so
+/// its files are this run's until the second value is dropped.
+pub fn run_on(
+    project: &Path,
+    arguments: &str,
+    variables: &[(&str, &str)],
+) -> (Ran, impl Sized + use<>) {
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-    ONE_AT_A_TIME.lock()
+    let (turn, mut command) = (ONE_AT_A_TIME.lock(), tool(project));
+    command.args(arguments.split(' ')).envs(variables.iter().copied());
+    command.env("CARGO_BUILD_TARGET_DIR", target());
+    let sarif = target().join("diagnose/report.sarif");
+    let _ = fs::remove_file(&sarif);
+    (run(&mut command, &sarif), turn)
 }
 
 /// The binary, free of the settings of whatever runs these tests.
@@ -94,7 +104,7 @@ pub fn tool(folder: &Path) -> Command {
             command.env_remove(name);
         }
     }
-    command.current_dir(folder).env("RUST_BACKTRACE", "0");
+    command.current_dir(folder).env("RUST_BACKTRACE", "0").env_remove("LD_LIBRARY_PATH");
     command
 }
 

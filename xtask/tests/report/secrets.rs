@@ -1,12 +1,23 @@
 //! Secrets in many shapes, and a search for them in every output and stored file.
 
-use crate::own::tool;
+use std::fs;
+
+use walkdir::{DirEntry, WalkDir};
+
+use crate::own::PROJECT;
+use crate::sandbox;
 
 const PLANTED: &str = "-- run --quiet --bin planted";
 
 /// Checks all that the command prints and leaves. The outputs called `whole` hold `kept`.
 fn search(arguments: &str, variables: &[(&str, &str)], whole: &[&str], kept: &[&str]) {
-    let (ran, mut outputs) = tool(&format!("{arguments} {PLANTED}"), variables);
+    let (ran, _turn) = sandbox::run_on(&PROJECT, &format!("{arguments} {PLANTED}"), variables);
+    let files = WalkDir::new(sandbox::target().join("diagnose")).into_iter();
+    let files = files.filter_entry(|it| it.file_name() != "build").map(Result::unwrap);
+    let read = |file: DirEntry| {
+        Some((file.file_name().to_string_lossy().into_owned(), fs::read(file.path()).ok()?))
+    };
+    let mut outputs = Vec::from_iter(files.filter_map(read));
     assert_eq!(ran.code, Some(0));
     assert!(arguments != "report" || ran.sarif["results"].as_array().unwrap().len() == 38);
     outputs.push(("the terminal".into(), ran.stderr.into()));

@@ -30,10 +30,7 @@ static PROJECT: LazyLock<PathBuf> = LazyLock::new(|| {
 });
 
 fn tool(arguments: &str, variables: &[(&str, &str)]) -> Ran {
-    let (_turn, mut command) = (sandbox::turn(), sandbox::tool(&PROJECT));
-    command.args(arguments.split(' ')).envs(variables.iter().copied());
-    command.env("CARGO_BUILD_TARGET_DIR", sandbox::target()).env_remove("LD_LIBRARY_PATH");
-    sandbox::run(&mut command, &sandbox::target().join("diagnose/report.sarif"))
+    sandbox::run_on(&PROJECT, arguments, variables).0
 }
 
 #[test]
