@@ -1,6 +1,6 @@
 //! Everything that the expansion of an attribute names. None of it is part of the API.
 
-pub use std::any::type_name;
+pub use std::any::type_name_of_val;
 pub use std::error::Error;
 pub use std::fmt::{Debug, Display};
 pub use std::marker::Copy;
@@ -9,10 +9,14 @@ pub use std::option::Option::Some;
 
 pub use diagnose_macros::__diagnose_pending;
 
-pub use crate::__describe_function;
+pub use crate::__describe;
 pub use crate::call::*;
+pub use crate::guard::Site;
+pub use crate::guard::list::*;
 pub use crate::install::start_main;
-pub use crate::site::backend::*;
+pub use crate::site::Function;
+pub use crate::site::list::*;
+pub use crate::site::listing::*;
 pub use crate::value::ladder::{CopyGate, DebugGate, Open, argument};
 
 /// Takes a declared rule by deref coercion.

@@ -54,8 +54,6 @@ pub struct Survey {
     pub has_notes: bool,
     /// It calls something named `report`.
     pub reports: bool,
-    /// It has a `check!` that does not panic.
-    pub has_lenient_check: bool,
     /// It writes `Ok(…)` or `Err(…)`, so its return type may well be an alias of `Result`.
     pub makes_result: bool,
     /// A macro could return from the function.
@@ -119,7 +117,6 @@ impl Visit<'_> for Survey {
             _ => {}
         });
         self.calls = true;
-        self.has_lenient_check |= self.deferred == 0 && check.is_some_and(|check| !check.panics());
         self.has_notes |= name == "note" || name == "section";
         self.is_eventful |= !name.starts_with("debug_assert");
         self.may_hide_exit |= exits && self.deferred == 0;

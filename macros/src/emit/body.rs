@@ -20,27 +20,19 @@ pub fn assemble(
     let Captures { before, held, enclosed, .. } = captures;
     let [arguments, frame, cursor, result, value] =
         ["arguments", "frame", "cursor", "result", "value"].map(local);
-    let held = quote!((#(#held,)*));
     let enter = match shape.frame {
-        FrameKind::Slotted => quote! {
-            let #arguments = #held;
-            let #frame = #private::enter(&__DIAGNOSE_SITE, &#arguments);
-        },
-        FrameKind::Async => quote! {
-            let #arguments = #held;
-            let #frame = #private::enter_task(&__DIAGNOSE_SITE, &#arguments);
-        },
-        FrameKind::Inline => quote!(let #frame = #private::enter_inline(&__DIAGNOSE_SITE, #held);),
-        FrameKind::Leaf => quote!(let #frame = #private::enter_leaf(&__DIAGNOSE_SITE, #held);),
+        FrameKind::Slotted => quote!(enter),
+        FrameKind::Async => quote!(enter_task),
+        FrameKind::Inline => quote!(enter_inline),
+        FrameKind::Leaf => quote!(enter_leaf),
     };
     let uses_underscore = captures.uses_underscore.then(lints::allow_underscore);
-    let whole = shape.reports.then(|| local("whole")).map(|whole| quote!(let #whole = &#frame;));
     let start = quote! {
         #before
         #uses_underscore
-        #enter
-        let #cursor = #frame.cursor();
-        #whole
+        let #arguments = (#(#held,)*);
+        let #frame = #private::#enter(&__DIAGNOSE_SITE, &#arguments);
+        let #cursor = &#frame;
     };
     let mut block = own.block;
     let after_items = block.stmts.iter().take_while(|each| matches!(each, Stmt::Item(_))).count();

@@ -16,7 +16,8 @@ use crate::table::{self, Point, Table};
 pub fn is_present(block: &Block) -> bool {
     block.stmts.iter().any(|statement| {
         matches!(statement, Stmt::Macro(call)
-            if call.mac.path.segments.last().is_some_and(|last| last.ident == "__describe_function"))
+            if call.mac.path.segments.last().is_some_and(|last| last.ident == "__describe")
+                && call.mac.tokens.clone().into_iter().next().is_some_and(|list| list.to_string() == "SITES"))
     })
 }
 
@@ -61,7 +62,7 @@ pub fn declare(
 ) -> TokenStream {
     let bytes = Literal::byte_string(&table::encode(table));
     let is_main = table.name == "main" && parameters.is_empty() && shape.is_some();
-    let mut extras = TokenStream::new();
+    let (mut fields, mut extras) = (TokenStream::new(), TokenStream::new());
     if options.report {
         extras.extend(quote!(.reporting()));
     } else if parameters.is_empty() && shape.is_some_and(|shape| shape.may_fail) {
@@ -71,15 +72,16 @@ pub fn declare(
         extras.extend(quote!(.inlined()));
     }
     if let Some(rule) = &options.rule {
-        extras.extend(quote!(.filed_under(|| #private::filed_under(&#rule))));
+        fields.extend(quote!(rule (|| #private::filed_under(&#rule));));
     }
     if parameters.iter().any(|parameter| !parameter.conditions().is_empty()) {
         let indices = parameters.iter().zip(0u16..).map(|(parameter, index)| {
             let conditions = parameter.conditions();
             quote!(#(#conditions)* #index)
         });
-        extras.extend(quote!(.present(&[#(#indices),*])));
+        fields.extend(quote!(present &[#(#indices),*];));
     }
     let install = is_main.then(|| quote!(#private::start_main(&__DIAGNOSE_SITE);));
-    quote!(#private::__describe_function!(__DIAGNOSE_SITE #bytes #extras); #install)
+    // The name `__dgn` is short since the binary holds it once for each function.
+    quote!(#private::__describe!(SITES Function __DIAGNOSE_SITE __dgn #bytes [#fields] #extras); #install)
 }

@@ -297,9 +297,9 @@ impl VisitMut for Marker<'_> {
 
     fn visit_expr_mut(&mut self, expression: &mut Expr) {
         if callees::is_report(expression) {
-            let [whole, reporter] = ["whole", "reporter"].map(local);
+            let [cursor, reporter] = ["cursor", "reporter"].map(local);
             *expression =
-                Expr::Verbatim(quote!(({ let #reporter = #whole.reporter(); #expression })));
+                Expr::Verbatim(quote!(({ let #reporter = #cursor.reporter(); #expression })));
             return;
         }
         match expression {

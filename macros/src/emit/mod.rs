@@ -70,7 +70,6 @@ pub fn instrument(function: Function<'_>, options: &Options) -> syn::Result<()> 
             shape.is_enclosed |= guard::track_caller(attributes);
             preamble.extend(quote!(let #caller = #crate_path::__guard::Place::caller();));
         }
-        shape.reports |= weaver.needs_frame() || survey.has_lenient_check;
         let request = capture::Request {
             parameters: &parameters,
             own: &own,

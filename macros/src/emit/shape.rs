@@ -17,7 +17,6 @@ pub struct Shape {
     /// destructor sees the call end.
     pub returns: Option<Type>,
     pub may_fail: bool,
-    pub reports: bool,
     /// The body moves into a closure or an async block, since a macro could return or await.
     pub is_enclosed: bool,
     /// Where the body's exits break to.
@@ -77,7 +76,6 @@ impl Shape {
         Self {
             frame,
             may_fail: returns.as_ref().is_some_and(types::may_be_result),
-            reports: survey.reports,
             returns,
             is_enclosed,
             label: Lifetime::new("'__diagnose_body", braces),

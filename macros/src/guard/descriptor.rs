@@ -22,5 +22,5 @@ pub fn begin(span: Span, extent: &Extent, scope: &Scope) -> GuardTable {
 pub fn declare(table: &GuardTable, extras: &TokenStream, scope: &Scope) -> TokenStream {
     let (runtime, bytes) = (scope.runtime(Span::call_site()), table::encode(table));
     let bytes = Literal::byte_string(&bytes);
-    quote!(#runtime::__describe_guard!(__DIAGNOSE_GUARD #bytes #extras);)
+    quote!(#runtime::__describe!(GUARDS Site __DIAGNOSE_GUARD __dgg #bytes [] #extras);)
 }

@@ -83,7 +83,7 @@ pub fn known_check(call: &Macro) -> Option<Declaration> {
 /// Lets a `check!` that does not panic show the arguments of the call that it is in.
 pub fn lend_frame(call: &mut Macro) {
     if known_check(call).is_some_and(|check| !check.panics() && check.host.is_none()) {
-        let (arguments, frame) = (&call.tokens, local("whole"));
+        let (arguments, frame) = (&call.tokens, local("cursor"));
         call.tokens = quote!(in #frame, #arguments);
     }
 }

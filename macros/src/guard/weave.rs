@@ -63,11 +63,6 @@ impl<'a> Weaver<'a> {
         Ok(Self { guards, scope, name, is_const, returns_nothing, may_be_default })
     }
 
-    /// Whether a guard goes on after a violation, and so must be lent the frame.
-    pub fn needs_frame(&self) -> bool {
-        !self.guards.iter().all(Declaration::panics)
-    }
-
     /// Where the visible exits of the body must break to, if a guard runs after it.
     pub fn label(&self, own: &OwnBody) -> Option<Lifetime> {
         let runs_after = self.guards.iter().any(|guard| guard.moment != Moment::Entry);
@@ -104,7 +99,7 @@ impl<'a> Weaver<'a> {
         let setting = Setting {
             whose: format!("of `{}`", self.name),
             exit: label.map_or(quote!(return), |label| quote!(break #label)),
-            host: frame.map(|_| local("whole").into_token_stream()),
+            host: frame.map(|_| local("cursor").into_token_stream()),
             is_const: self.is_const,
             ..Setting::default()
         };

@@ -120,15 +120,15 @@ pub struct Mention {
     pub access: Access,
 }
 
-impl Wire for Mention {
-    fn write(&self, out: &mut Writer) {
-        (u64::from(self.variable) << 2 | self.access as u64).write(out);
+impl Flat for Mention {
+    fn put(&self, out: &mut Writer) {
+        out.number(self.variable, 3);
+        out.bits(self.access as u64, 2);
     }
 
-    fn read(input: &mut Reader<'_>) -> Self {
-        let packed = u64::read(input);
+    fn take(input: &mut Input<'_>) -> Self {
         let accesses = [Access::Read, Access::Move, Access::Borrow, Access::BorrowMut];
-        Self { variable: (packed >> 2) as u32, access: accesses[packed as usize & 3] }
+        Self { variable: input.number(3), access: accesses[input.bits(2) as usize] }
     }
 }
 

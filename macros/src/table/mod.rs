@@ -5,6 +5,7 @@
 // Each side uses half of the format.
 #![allow(dead_code)]
 
+include!("bits.rs");
 include!("wire.rs");
 include!("body.rs");
 include!("function.rs");
@@ -12,6 +13,7 @@ include!("generated.rs");
 include!("guard.rs");
 
 pub const SOURCE: &str = concat!(
+    include_str!("bits.rs"),
     include_str!("wire.rs"),
     include_str!("body.rs"),
     include_str!("function.rs"),

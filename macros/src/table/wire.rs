@@ -1,36 +1,34 @@
-// The byte encoding of a function's table: variable-length integers, and each string once.
+// How each type is stored in a table.
 
 /// A value that can be stored in a table.
 pub trait Wire: Sized {
     fn write(&self, out: &mut Writer);
-    fn read(input: &mut Reader<'_>) -> Self;
+    fn read(reader: &mut Reader<'_>) -> Self;
 
-    /// Steps over one without allocating. Most types are a single number.
-    fn skip(bytes: &mut &[u8]) {
-        take_number(bytes);
-    }
+    /// Steps over one without allocating.
+    fn skip(input: &mut Input<'_>);
 }
 
-#[derive(Default)]
-pub struct Writer {
-    bytes: Vec<u8>,
-    strings: std::collections::HashMap<String, u64>,
+/// A value that holds no string or list.
+pub trait Flat: Sized {
+    fn put(&self, out: &mut Writer);
+    fn take(input: &mut Input<'_>) -> Self;
 }
 
 pub struct Reader<'a> {
-    bytes: &'a [u8],
-    strings: Vec<String>,
+    input: Input<'a>,
+    strings: Vec<&'a str>,
 }
 
 pub fn encode(value: &impl Wire) -> Vec<u8> {
     let mut out = Writer::default();
     value.write(&mut out);
-    out.bytes
+    out.finish()
 }
 
 /// Reads what `encode` wrote. The runtime pins the macro's version, so the two always agree.
 pub fn decode<T: Wire>(bytes: &[u8]) -> T {
-    T::read(&mut Reader { bytes, strings: Vec::new() })
+    T::read(&mut Reader { input: Input::new(bytes), strings: Vec::new() })
 }
 
 /// FNV-1a, for ids that must be the same in every build and release.
@@ -40,104 +38,90 @@ pub fn content_hash(text: &str) -> u64 {
     })
 }
 
-impl Wire for u64 {
+impl<T: Flat> Wire for T {
     fn write(&self, out: &mut Writer) {
-        let mut rest = *self;
-        while rest >= 0x80 {
-            out.bytes.push(rest as u8 | 0x80);
-            rest >>= 7;
-        }
-        out.bytes.push(rest as u8);
+        self.put(out);
     }
 
-    fn read(input: &mut Reader<'_>) -> Self {
-        take_number(&mut input.bytes)
-    }
-}
-
-pub fn take_number(bytes: &mut &[u8]) -> u64 {
-    let length = bytes.iter().take_while(|byte| **byte >= 0x80).count() + 1;
-    let (digits, rest) = bytes.split_at(length);
-    *bytes = rest;
-    digits.iter().rev().fold(0, |value, digit| value << 7 | u64::from(digit & 0x7f))
-}
-
-impl Wire for u32 {
-    fn write(&self, out: &mut Writer) {
-        u64::from(*self).write(out);
+    fn read(reader: &mut Reader<'_>) -> Self {
+        Self::take(&mut reader.input)
     }
 
-    fn read(input: &mut Reader<'_>) -> Self {
-        u64::read(input) as u32
+    fn skip(input: &mut Input<'_>) {
+        Self::take(input);
     }
 }
 
-impl Wire for bool {
-    fn write(&self, out: &mut Writer) {
-        u64::from(*self).write(out);
+impl Flat for u32 {
+    fn put(&self, out: &mut Writer) {
+        out.number(*self, 1);
     }
 
-    fn read(input: &mut Reader<'_>) -> Self {
-        u64::read(input) != 0
+    fn take(input: &mut Input<'_>) -> Self {
+        input.number(1)
     }
 }
 
-// The low bit tells a string seen before (its number follows) from a new one (its length).
+impl Flat for bool {
+    fn put(&self, out: &mut Writer) {
+        out.bits(*self as u64, 1);
+    }
+
+    fn take(input: &mut Input<'_>) -> Self {
+        input.bits(1) != 0
+    }
+}
+
 impl Wire for String {
     fn write(&self, out: &mut Writer) {
-        if let Some(&number) = out.strings.get(self) {
-            return (number << 1 | 1).write(out);
-        }
-        out.strings.insert(self.clone(), out.strings.len() as u64);
-        ((self.len() as u64) << 1).write(out);
-        out.bytes.extend_from_slice(self.as_bytes());
+        out.text(self);
     }
 
-    fn read(input: &mut Reader<'_>) -> Self {
-        let head = u64::read(input) as usize;
-        if head & 1 == 1 {
-            return input.strings[head >> 1].clone();
+    fn read(reader: &mut Reader<'_>) -> Self {
+        match reader.input.text() {
+            Text::Common(text) => text,
+            Text::New(text) => *reader.strings.push_mut(text),
+            Text::Earlier(number) => reader.strings[number],
         }
-        let (text, rest) = input.bytes.split_at(head >> 1);
-        input.bytes = rest;
-        let text = String::from_utf8_lossy(text).into_owned();
-input.strings.push(text.clone());
-        text
+        .to_owned()
     }
 
-    fn skip(bytes: &mut &[u8]) {
-        let head = take_number(bytes) as usize;
-        *bytes = &bytes[if head & 1 == 1 { 0 } else { head >> 1 }..];
+    fn skip(input: &mut Input<'_>) {
+        input.text();
     }
 }
 
 impl<T: Wire> Wire for Vec<T> {
     fn write(&self, out: &mut Writer) {
-        (self.len() as u64).write(out);
-        self.iter().for_each(|item| item.write(out));
+        out.number(self.len() as u32, 0);
+        for item in self {
+            item.write(out);
+        }
     }
 
-    fn read(input: &mut Reader<'_>) -> Self {
-        (0..u64::read(input)).map(|_| T::read(input)).collect()
+    fn read(reader: &mut Reader<'_>) -> Self {
+        (0..reader.input.count()).map(|_| T::read(reader)).collect()
     }
 
-    fn skip(bytes: &mut &[u8]) {
-        (0..take_number(bytes)).for_each(|_| T::skip(bytes));
+    fn skip(input: &mut Input<'_>) {
+        (0..input.count()).for_each(|_| T::skip(input));
     }
 }
 
 impl<T: Wire> Wire for Option<T> {
     fn write(&self, out: &mut Writer) {
         self.is_some().write(out);
-        self.iter().for_each(|item| item.write(out));
+        if let Some(item) = self {
+            item.write(out);
+        }
     }
 
-    fn read(input: &mut Reader<'_>) -> Self {
-        bool::read(input).then(|| T::read(input))
+    fn read(reader: &mut Reader<'_>) -> Self {
+        bool::read(reader).then(|| T::read(reader))
     }
 
-    fn skip(bytes: &mut &[u8]) {
-        Vec::<T>::skip(bytes);
+    fn skip(input: &mut Input<'_>) {
+        bool::take(input).then(|| T::skip(input));
     }
 }
 
@@ -153,12 +137,12 @@ macro_rules! wire {
                 $(self.$field.write(out);)*
             }
 
-            fn read(input: &mut Reader<'_>) -> Self {
-                Self { $($field: Wire::read(input),)* }
+            fn read(reader: &mut Reader<'_>) -> Self {
+                Self { $($field: Wire::read(reader),)* }
             }
 
-            fn skip(bytes: &mut &[u8]) {
-                $(<$type>::skip(bytes);)*
+            fn skip(input: &mut Input<'_>) {
+                $(<$type>::skip(input);)*
             }
         }
     };
@@ -167,30 +151,47 @@ macro_rules! wire {
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
         pub enum $name { $($(#[$doc])* $variant,)* }
 
-        impl Wire for $name {
-            fn write(&self, out: &mut Writer) {
-                (*self as u64).write(out);
+        impl Flat for $name {
+            fn put(&self, out: &mut Writer) {
+                out.number(*self as u32, 0);
             }
 
-            fn read(input: &mut Reader<'_>) -> Self {
-                [$(Self::$variant),*][u64::read(input) as usize]
+            fn take(input: &mut Input<'_>) -> Self {
+                [$(Self::$variant),*][input.number(0) as usize]
             }
         }
     };
 }
 
-wire! {
-    /// A stretch of a function's source. All zeros when the code was written somewhere else.
-    #[derive(Copy)]
-    pub struct Range {
-        /// Counted from the function's first line, which is 1, so that moving it changes nothing.
-        pub line: u32,
-        /// In code points, from 1.
-        pub column: u32,
-        /// How many lines further down it ends.
-        pub lines: u32,
-        /// Exclusive.
-        pub end_column: u32,
+/// A stretch of a function's source. All zeros when the code was written somewhere else.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Range {
+    /// Counted from the function's first line, which is 1, so that moving it changes nothing.
+    pub line: u32,
+    /// In code points, from 1.
+    pub column: u32,
+    /// How many lines further down it ends.
+    pub lines: u32,
+    /// Exclusive.
+    pub end_column: u32,
+}
+
+// Its line is stored as a step from the range before, and its end as a width if it has one line.
+impl Flat for Range {
+    fn put(&self, out: &mut Writer) {
+        let step = self.line.wrapping_sub(out.line) as i32;
+        out.line = self.line;
+        out.number((step << 1 ^ step >> 31) as u32, 0);
+        out.number(self.column, 4);
+        out.number(self.lines, 0);
+        out.number(self.end_column.wrapping_sub(if self.lines == 0 { self.column } else { 0 }), 4);
+    }
+
+    fn take(input: &mut Input<'_>) -> Self {
+        let [step, column, lines, end] = [0, 4, 0, 4].map(|order| input.number(order));
+        input.line = input.line.wrapping_add(step >> 1 ^ (step & 1).wrapping_neg());
+        let end_column = end.wrapping_add(if lines == 0 { column } else { 0 });
+        Self { line: input.line, column, lines, end_column }
     }
 }
 

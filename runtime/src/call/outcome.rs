@@ -6,12 +6,12 @@ use std::fmt::{Debug, Display};
 use std::ops::Deref;
 use std::panic::Location;
 
-use super::passage::{self, Ending, PackedClaim};
+use super::passage::{self, Claim, Ending, Position};
 use crate::failure::errors;
 use crate::site::Function;
-use crate::value::arguments::Arguments;
 use crate::value::error::{Chain, ErrorView};
 use crate::value::ladder::{DebugGate, Open, Rung, descend};
+use crate::value::layout::Arguments;
 
 descend!(10 11 12 13 14 15 16);
 
@@ -86,30 +86,30 @@ impl<T, Gate> Rung<16, T, Gate> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn finish<S: Style<E>, T, E>(result: Result<T, E>, frame: impl Ending) -> Result<T, E> {
     match result {
-        Ok(value) => {
-            frame.leave();
-            Ok(value)
-        }
         Err(error) => {
             frame.fail(|call, arguments| {
                 failed::<S, E>(call.function, call.claim, call.at, arguments, &error)
             });
             Err(error)
         }
+        success => {
+            frame.leave();
+            success
+        }
     }
 }
 
 #[cold]
 #[inline(never)]
-fn failed<S: Style<E>, E>(
+extern "C" fn failed<S: Style<E>, E>(
     function: &'static Function,
-    claim: PackedClaim,
-    at: u16,
-    arguments: &dyn Arguments,
+    claim: Claim,
+    at: u32,
+    arguments: Arguments<'_>,
     error: &E,
 ) {
     if !passage::failed_in_flood(function, claim, at, arguments, type_name::<E>) {
-        S::view(error, |error| passage::failed(function, claim, at, arguments, error));
+        S::view(error, |error| passage::failed(Position { function, claim, at }, arguments, error));
     }
 }
 

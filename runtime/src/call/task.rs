@@ -6,19 +6,19 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
-use super::host::{self, Host};
+use super::host::Host;
 use super::passage::{self, Claim, Ending, Position};
 use crate::failure::Exit;
 use crate::failure::errors::Reporter;
 use crate::failure::parked::{self, Parked};
-use crate::frame::slots::{Token, with_thread};
+use crate::frame::slots::{Token, thread};
 use crate::recorder::{self, Outcome};
 use crate::site::Function;
-use crate::value::arguments::Arguments;
+use crate::value::layout::{Arguments, Tuple};
 
 pub struct Task<'a> {
     function: &'static Function,
-    arguments: &'a dyn Arguments,
+    arguments: Arguments<'a>,
     /// It holds no slot while the call is suspended, and is `NONE` after its end.
     token: Cell<Token>,
     at: Cell<u16>,
@@ -37,28 +37,30 @@ impl UnwindSafe for Task<'_> {}
 impl RefUnwindSafe for Task<'_> {}
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn enter_task<'a>(function: &'static Function, arguments: &'a impl Arguments) -> Task<'a> {
-    let token = Cell::new(passage::take_slot(function, arguments, Some(Token::NONE)));
-    Task {
-        function,
-        arguments,
-        token,
-        at: Cell::new(0),
-        has_lent: Cell::new(false),
-        parked: ManuallyDrop::new(Cell::new(None)),
-    }
+pub fn enter_task<'a>(function: &'static Function, tuple: &'a impl Tuple) -> Task<'a> {
+    let task = Task::new(function, Arguments::of(tuple));
+    #[cfg(not(debug_assertions))]
+    thread().slot(task.token.get()).keep(tuple);
+    task
 }
 
 impl<'a> Task<'a> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn cursor(&self) -> &Self {
-        self
+    #[inline]
+    fn new(function: &'static Function, arguments: Arguments<'a>) -> Self {
+        Self {
+            function,
+            arguments,
+            token: Cell::new(passage::take_slot(function, arguments, Some(Token::NONE)).0),
+            at: Cell::new(0),
+            has_lent: Cell::new(false),
+            parked: ManuallyDrop::new(Cell::new(None)),
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn at(&self, point: u16) {
         self.at.set(point);
-        with_thread(|thread| thread.slot(self.token.get()).at.set(point.into()));
+        thread().slot(self.token.get()).at.set(point.into());
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -82,11 +84,16 @@ impl<'a> Task<'a> {
         if self.has_lent.get() {
             parked::discard(inner_depth(token));
         }
-        passage::give_up_slot(token, Outcome::Returned);
+        passage::returned(token);
     }
 
     pub fn reporter(&self) -> Reporter<'a> {
         Reporter::new(self.function, self.arguments)
+    }
+
+    #[inline]
+    fn position(&self, token: Token) -> Position {
+        Position { function: self.function, claim: Claim::slot(token), at: self.at.get().into() }
     }
 
     #[cold]
@@ -101,7 +108,7 @@ impl<'a> Task<'a> {
                 token,
             );
         }
-        passage::dropped(self.function, Claim::Slot(token).pack(), self.at.get(), self.arguments);
+        passage::dropped(self.function, Claim::slot(token), self.at.get().into(), self.arguments);
         if self.has_lent.get() {
             parked::discard(inner_depth(token));
         }
@@ -109,10 +116,9 @@ impl<'a> Task<'a> {
 
     fn suspend(&self) {
         let token = self.token.get();
-        let is_uneventful =
-            with_thread(|thread| thread.slot(token).is_uneventful(thread.clock.get()));
+        let is_uneventful = thread().slot(token).is_uneventful(thread().clock.get());
         if !is_uneventful || self.has_lent.replace(false) {
-            let since = with_thread(|thread| thread.slot(token).since());
+            let since = thread().slot(token).since();
             self.has_lent.set(false);
             self.parked.set(parked::park(Some(self.function), since, inner_depth(token)));
         }
@@ -120,7 +126,9 @@ impl<'a> Task<'a> {
     }
 
     fn resume(&self) {
-        let token = passage::retake_slot(self.function, self.arguments, self.token.get());
+        let (token, slot) =
+            passage::take_slot(self.function, self.arguments, Some(self.token.get()));
+        slot.kinds.set(self.arguments.glance(&slot.glance));
         self.token.set(token);
         self.at(self.at.get());
         if let Some(parked) = self.parked.take() {
@@ -136,8 +144,7 @@ fn inner_depth(token: Token) -> u32 {
 
 impl Host for Task<'_> {
     fn lend(&self, report: impl FnOnce(Option<Exit<'_>>)) {
-        let (claim, at) = (Claim::Slot(self.token.get()), self.at.get());
-        report(Some(host::running(self.function, claim, at, self.arguments)));
+        report(Some(self.position(self.token.get()).exit(self.arguments)));
     }
 }
 
@@ -149,9 +156,8 @@ impl Ending for &Task<'_> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn fail(self, report: impl FnOnce(Position, &dyn Arguments)) {
-        let claim = Claim::Slot(self.token.replace(Token::NONE));
-        report(Position::new(self.function, claim, self.at.get()), self.arguments);
+    fn fail(self, report: impl FnOnce(Position, Arguments<'_>)) {
+        report(self.position(self.token.replace(Token::NONE)), self.arguments);
     }
 }
 

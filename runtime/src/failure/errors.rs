@@ -14,8 +14,9 @@ use crate::frame::{Link, Stack, callers, live};
 use crate::site::{Function, Role};
 use crate::table::Fate;
 use crate::value::Capture;
-use crate::value::arguments::{self, Arguments};
+use crate::value::arguments;
 use crate::value::error::{ErrorText, ErrorView};
+use crate::value::layout::Arguments;
 
 /// `report` looks for its error among so many of the latest.
 const MAX_CANDIDATES: usize = 64;
@@ -128,12 +129,12 @@ fn of_report(
 /// function's arguments. The live stack has only their scalars.
 pub struct Reporter<'a> {
     function: &'static Function,
-    arguments: &'a dyn Arguments,
+    arguments: Arguments<'a>,
     outer_depth: u32,
 }
 
 impl<'a> Reporter<'a> {
-    pub(crate) fn new(function: &'static Function, arguments: &'a dyn Arguments) -> Self {
+    pub(crate) fn new(function: &'static Function, arguments: Arguments<'a>) -> Self {
         let depth = with_thread(|thread| thread.depth.get() as u32);
         Self { function, arguments, outer_depth: REPORTER_DEPTH.replace(depth) }
     }

@@ -3,10 +3,10 @@
 use crate::frame::notebook::{NOTEBOOK_BYTES, Notebook};
 use crate::frame::slots::{Slot, Thread};
 use crate::site::Function;
-use crate::value::arguments::{ARGUMENT_BYTES, Arguments};
 use crate::value::budget::{self, Verdict};
 use crate::value::encode::{Encoder, Memo};
 use crate::value::error::{ERROR_BYTES, ErrorView};
+use crate::value::layout::{ARGUMENT_BYTES, Arguments};
 use crate::value::system_box::Zeroable;
 use crate::value::{Capture, Missing};
 
@@ -20,7 +20,7 @@ const UNFOLDED: u16 = 64;
 #[derive(Clone, Copy)]
 pub struct Exit<'a> {
     pub function: &'static Function,
-    pub arguments: &'a dyn Arguments,
+    pub arguments: Arguments<'a>,
     pub at: u16,
     /// The thread's clock as it began.
     pub since: u64,

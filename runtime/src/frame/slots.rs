@@ -3,8 +3,8 @@
 use std::cell::Cell;
 
 use crate::site::Function;
-use crate::value::arguments::Arguments;
 use crate::value::glance::{Glance, Kinds};
+use crate::value::layout::{Arguments, Tuple};
 use crate::value::policy::FORMATS_AT_ENTRY;
 
 /// The oldest calls each have a slot.
@@ -25,9 +25,9 @@ pub struct Thread {
     pub clock: Cell<u64>,
     /// Whether the next call must first look for caught panics, and at the flight recorder.
     pub needs_attention: Cell<bool>,
+    slots: [Slot; DIRECT + RING],
     /// The depth of the call that last took each slot of the ring.
     ring_owners: [Cell<u32>; RING],
-    slots: [Slot; DIRECT + RING],
 }
 
 #[derive(Clone)]
@@ -55,10 +55,17 @@ thread_local! {
     };
 }
 
-/// The state has no destructor, so it can be used at any time in a thread's life.
+/// It can be used at any time in a thread's life.
+#[inline]
+pub fn thread() -> &'static Thread {
+    // SAFETY: it has no destructor, so it lasts as long as its thread. It is not `Sync`, so the
+    // reference cannot leave that thread.
+    unsafe { &*THREAD.with(std::ptr::from_ref) }
+}
+
 #[inline(always)]
 pub fn with_thread<T>(work: impl FnOnce(&Thread) -> T) -> T {
-    crate::local::with(&THREAD, work)
+    work(thread())
 }
 
 /// A call's claim on a slot. For the fast way in, it is just the depth.
@@ -216,15 +223,22 @@ impl Slot {
     }
 
     #[inline(always)]
-    pub fn fill<A: Arguments + ?Sized>(
-        &self,
-        function: &'static Function,
-        arguments: &A,
-        since: u64,
-    ) {
-        self.since.set(since);
+    pub fn fill(&self, function: &'static Function, arguments: Arguments<'_>, since: u64) {
         self.kinds.set(arguments.glance(&self.glance));
+        self.open(function, since);
+    }
+
+    /// With [`Self::keep`], does what `fill` does.
+    #[inline(always)]
+    pub fn open(&self, function: &'static Function, since: u64) {
+        self.since.set(since);
         self.at.set(0);
         self.function.set(Some(function));
+    }
+
+    #[inline(always)]
+    pub fn keep<T: Tuple>(&self, tuple: &T) {
+        self.kinds.set(T::KINDS);
+        tuple.glance(&self.glance);
     }
 }

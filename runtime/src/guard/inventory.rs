@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{LazyLock, OnceLock};
 use std::{fmt, ptr};
 
-use super::{Site, registry};
+use super::{Site, list};
 use crate::location::Location;
 use crate::table::{self, content_hash};
 
@@ -120,7 +120,7 @@ struct Inventory {
 }
 
 static INVENTORY: LazyLock<Inventory> = LazyLock::new(|| {
-    let mut sites: Vec<_> = registry::unordered().collect();
+    let mut sites: Vec<_> = list::unordered().collect();
     sites.sort_by_key(|site| {
         let table = site.table();
         (&table.file, table.line, table.range.start(), &site.names().path)

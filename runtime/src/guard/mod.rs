@@ -7,7 +7,6 @@ mod inventory;
 pub(crate) mod named;
 mod outcome;
 mod part;
-mod registry;
 mod replay;
 mod site;
 pub(crate) mod violation;
@@ -16,7 +15,11 @@ pub use explanation::Explanation;
 pub use inventory::{Guard, GuardKind, guards};
 #[cfg(feature = "output")]
 pub(crate) use inventory::{Progress, on_first_evaluation};
-pub(crate) use site::Site;
+pub use site::Site;
+
+pub mod list {
+    crate::site::listing::list!(GUARDS: super::Site);
+}
 
 /// What the macros for guards expand to. Not part of the API.
 pub mod expansion {
@@ -27,9 +30,7 @@ pub mod expansion {
 
     pub use super::named::{is_asked, listen, listen_within};
     pub use super::part::{SKIPPED, after, holds, part, returned};
-    pub use super::registry::backend::*;
     pub use super::replay::{Invocation, callee};
-    pub use super::site::Site;
     pub use super::violation::{Constant, ExitHiddenFromGuard, Violation, unreached};
-    pub use crate::__describe_guard;
+    pub use crate::__describe;
 }

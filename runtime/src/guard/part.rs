@@ -203,14 +203,15 @@ pub trait Operand {
 
 impl<H: Held> Operand for Option<Kept<H>> {
     fn value(&self, is_skipped: bool) -> Option<Value> {
-        self.as_ref().map(|kept| format(&kept.held, (kept.type_name)(), is_skipped))
+        self.as_ref()
+            .map(|kept| format(&|out| kept.held.write(out), (kept.type_name)(), is_skipped))
     }
 }
 
 /// Stands for a part that must not even be probed.
 pub const SKIPPED: Option<Kept<Opaque>> = Some(Kept { held: Opaque, type_name: || "_" });
 
-fn format(held: &dyn Held, type_name: &str, is_skipped: bool) -> Value {
+fn format(write: &dyn Fn(&mut Encoder<'_>), type_name: &str, is_skipped: bool) -> Value {
     let type_name: String = crate::site::names::unqualified(type_name).collect();
     if is_skipped {
         return Value::Missing { type_name, why: Missing::Skipped };
@@ -219,7 +220,7 @@ fn format(held: &dyn Held, type_name: &str, is_skipped: bool) -> Value {
     let is_refused = Capture::current() == Some(Capture::Builtin);
     let mut out =
         Encoder::with(&mut bytes, if is_refused { Err(Missing::BuiltinOnly) } else { Ok(None) });
-    held.write(&mut out);
+    write(&mut out);
     let length = out.length();
     match decode::value(&bytes[..length], &type_name) {
         // The remedy for an argument, `show(…)`, is none for a part.

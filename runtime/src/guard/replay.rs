@@ -8,7 +8,7 @@ use std::panic::RefUnwindSafe;
 use std::ptr;
 
 use super::part::{Keep, Kept, Part};
-use super::{Site, registry};
+use super::{Site, list};
 use crate::table::GuardKind;
 use crate::value::ladder::{Rung, descend};
 
@@ -105,6 +105,6 @@ impl<'a> Invocation<'a> {
     pub(super) fn guard(&self) -> Option<&'static Site> {
         let path = self.callee.strip_suffix('>').and_then(|it| it.split('<').next());
         let path = path.unwrap_or(self.callee);
-        registry::unordered().find(|site| site.is_in(path) && site.table().kind == GuardKind::Named)
+        list::unordered().find(|site| site.is_in(path) && site.table().kind == GuardKind::Named)
     }
 }

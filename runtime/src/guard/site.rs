@@ -5,14 +5,13 @@ use std::sync::atomic::{AtomicBool, AtomicU8, Ordering::Relaxed};
 
 use super::replay::Twin;
 use crate::location::{Location, Seal};
+use crate::site::listing::{Describe, Description};
 use crate::site::names::{Names, enclosing};
 use crate::site::{self, Function};
 use crate::table::{self, GuardTable, Range};
 
 pub struct Site {
-    table: &'static [u8],
-    module: &'static str,
-    inner_type: fn() -> &'static str,
+    describe: Describe,
     /// It is in a `const fn`, which can tell nobody that it ran.
     pub(super) is_const: bool,
     pub(super) twin: Option<Twin>,
@@ -31,15 +30,9 @@ struct Details {
 }
 
 impl Site {
-    pub const fn new(
-        table: &'static [u8],
-        module: &'static str,
-        inner_type: fn() -> &'static str,
-    ) -> Self {
+    pub const fn new(describe: Describe) -> Self {
         Self {
-            table,
-            module,
-            inner_type,
+            describe,
             is_const: false,
             twin: None,
             evaluated: AtomicBool::new(false),
@@ -86,7 +79,10 @@ impl Site {
 
     /// Whether it is written directly in the function that the compiler names `path`.
     pub(super) fn is_in(&self, path: &str) -> bool {
-        (self.inner_type)().rsplit_once("::").is_some_and(|(function, _)| function == path)
+        Description::from(self.describe)
+            .inner
+            .rsplit_once("::")
+            .is_some_and(|(function, _)| function == path)
     }
 
     /// Those of the function that it is written in.
@@ -98,8 +94,8 @@ impl Site {
     pub(crate) fn function(&self) -> Option<&'static Function> {
         *self.details().function.get_or_init(|| {
             let (identity, file) = (self.names().identity(), &self.table().file);
-            let line = self.table().line;
-            let namesakes = site::unordered().filter(|function| function.module() == self.module);
+            let (line, module) = (self.table().line, Description::from(self.describe).module);
+            let namesakes = site::unordered().filter(|function| function.module() == module);
             // Functions in different blocks of one item can have one name.
             namesakes
                 .filter(|function| function.file() == file && function.identity() == identity)
@@ -130,8 +126,9 @@ impl Site {
     #[inline]
     fn details(&self) -> &Details {
         self.details.get_or_init(|| {
-            let names = enclosing(self.module, (self.inner_type)());
-            Box::new(Details { table: table::decode(self.table), names, function: OnceLock::new() })
+            let Description { table, module, inner, .. } = Description::from(self.describe);
+            let names = enclosing(module, inner);
+            Box::new(Details { table: table::decode(table), names, function: OnceLock::new() })
         })
     }
 }

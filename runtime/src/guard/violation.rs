@@ -169,7 +169,7 @@ pub const fn unreached<T>() -> T {
 impl Breach {
     /// A `const fn` can only panic, so its guard is known by the place and the text of that panic.
     pub fn of_const_fn(message: &str, place: &Location) -> Option<Self> {
-        let site = super::registry::unordered().find(|site| {
+        let site = super::list::unordered().find(|site| {
             site.is_const
                 && message.starts_with(&site.table().headline)
                 && site.table().file == place.file

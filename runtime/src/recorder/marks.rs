@@ -6,7 +6,7 @@ use super::secrets::{self, Secrets};
 use super::values::Values;
 use crate::frame::slots::Slot;
 use crate::site::Function;
-use crate::value::arguments::Arguments;
+use crate::value::layout::Arguments;
 use crate::value::redact::Redaction;
 
 /// The lowest byte of `Function::mark`. Two bytes of `Secrets` follow it.
@@ -17,7 +17,7 @@ const IS_MARKED: u8 = 1;
 pub fn conceal(
     function: &Function,
     slot: &Slot,
-    arguments: &dyn Arguments,
+    arguments: Arguments<'_>,
     may_keep_text: bool,
 ) -> (Values, bool) {
     let (mut values, strings) = (Values::of(slot), arguments.strings());

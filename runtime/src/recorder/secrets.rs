@@ -3,7 +3,7 @@
 use super::values::Values;
 use crate::site::{Function, Outline};
 use crate::value::encode::tag;
-use crate::value::glance::Strings;
+use crate::value::layout::Strings;
 use crate::value::redact::{Redaction, Scrubber};
 use crate::value::{Argument, Value, decode, user};
 

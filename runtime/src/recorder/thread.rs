@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 use std::num::NonZero;
-use std::ptr::NonNull;
 use std::sync::OnceLock;
 
 use super::cell::{self, Piece, kind};
@@ -17,7 +16,7 @@ use crate::frame::slots::{DIRECT, Slot, Thread, Token, with_thread};
 use crate::frame::spawners::FLOOR;
 use crate::local;
 use crate::site::Function;
-use crate::value::arguments::Arguments;
+use crate::value::layout::Arguments;
 use crate::value::{Capture, user};
 
 /// Runs before the first call of each thread.
@@ -46,8 +45,8 @@ impl Identity {
 
     /// The arguments are pinned with the future.
     #[inline(always)]
-    fn of_async(arguments: &dyn Arguments) -> Self {
-        Self(NonNull::from(arguments).addr())
+    fn of_async(arguments: Arguments<'_>) -> Self {
+        Self(arguments.address().addr())
     }
 }
 
@@ -94,7 +93,7 @@ pub fn join() -> bool {
 
 /// A call has filled its slot. For an async call, `task` is the token that it had before.
 #[inline(always)]
-pub fn entered(thread: &Thread, token: Token, arguments: &dyn Arguments, task: Option<Token>) {
+pub fn entered(thread: &Thread, token: Token, arguments: Arguments<'_>, task: Option<Token>) {
     local::with(
         &LOCAL,
         #[inline(always)]
@@ -114,7 +113,7 @@ pub fn left(thread: &Thread, token: Token, outcome: Outcome) -> Option<u64> {
 
 /// A recorded async call was dropped while it waited.
 #[cold]
-pub fn cancelled(function: &'static Function, arguments: &dyn Arguments, at: u16, token: Token) {
+pub fn cancelled(function: &'static Function, arguments: Arguments<'_>, at: u16, token: Token) {
     join();
     let Some(ring) = ring() else { return };
     let slot = Slot::new();
@@ -159,7 +158,7 @@ pub fn begin_child() {
 }
 
 #[inline(always)]
-fn identity(arguments: &dyn Arguments, task: Option<Token>) -> Identity {
+fn identity(arguments: Arguments<'_>, task: Option<Token>) -> Identity {
     task.map_or(Identity::SYNC, |_| Identity::of_async(arguments))
 }
 
@@ -169,7 +168,7 @@ impl Local {
         &self,
         thread: &Thread,
         token: Token,
-        arguments: &dyn Arguments,
+        arguments: Arguments<'_>,
         task: Option<Token>,
     ) {
         let depth = token.depth();
@@ -248,7 +247,7 @@ impl Local {
         thread: &Thread,
         depth: usize,
         slot: &Slot,
-        arguments: &dyn Arguments,
+        arguments: Arguments<'_>,
         task: Option<Token>,
     ) -> Option<Entry> {
         let function = slot.function.get().filter(|_| !user::is_busy())?;

@@ -4,7 +4,8 @@ use std::fmt::{self, Display};
 
 use crate::frame::slots::Slot;
 use crate::value::encode::tag;
-use crate::value::glance::{ELEMENTS, Kinds, Strings};
+use crate::value::glance::{ELEMENTS, Kinds};
+use crate::value::layout::Strings;
 
 const WORDS: usize = 7;
 

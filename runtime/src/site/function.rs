@@ -6,19 +6,14 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicU32;
 
 use super::Outline;
+use super::listing::{Describe, Description};
 use super::names::{Names, names};
 use crate::location::{Location, Seal, Snippet, Sources};
 use crate::table::{self, Callee, Point, Range, Style, Table};
 
 /// A function that has the attribute.
 pub struct Function {
-    table: &'static [u8],
-    module: &'static str,
-    inner_type: fn() -> &'static str,
-    /// A `Rule`, which belongs to a higher layer.
-    rule: Option<fn() -> &'static dyn Any>,
-    /// The parameters that `cfg` has kept, if it could remove any.
-    present: Option<&'static [u16]>,
+    describe: Describe,
     pub(crate) role: Role,
     pub(crate) is_inlined: bool,
     /// What the flight recorder has learned of it, or 0.
@@ -118,7 +113,7 @@ impl Function {
 
     /// The name after `fn`, which is read without decoding the rest of the table.
     pub(crate) fn own_name(&self) -> String {
-        table::decode(self.table)
+        table::decode(self.description().table)
     }
 
     pub(crate) fn table(&self) -> &Table {
@@ -126,15 +121,15 @@ impl Function {
     }
 
     pub(crate) fn outline(&self) -> Outline<'_> {
-        Outline::new(self, self.table, self.module, (self.inner_type)())
+        Outline::new(self, &self.description())
     }
 
     pub(crate) fn has_parameter(&self, index: u32) -> bool {
-        self.present.is_none_or(|present| present.contains(&(index as u16)))
+        self.description().present.is_none_or(|present| present.contains(&(index as u16)))
     }
 
     pub(crate) fn module(&self) -> &str {
-        self.module
+        self.description().module
     }
 
     /// For an associated function, the trait that it implements, or `""`.
@@ -144,11 +139,11 @@ impl Function {
     }
 
     pub(crate) fn is_at_crate_root(&self) -> bool {
-        !self.module.contains("::")
+        !self.module().contains("::")
     }
 
     pub(crate) fn rule(&self) -> Option<&'static dyn Any> {
-        self.rule.map(|rule| rule())
+        self.description().rule.map(|rule| rule())
     }
 
     /// Tells it from every other function, and holds no position.
@@ -237,10 +232,15 @@ impl Function {
         self.locate(Range { line: 1, column: 1, lines: braces.end().0.saturating_sub(1), ..braces })
     }
 
+    fn description(&self) -> Description {
+        Description::from(self.describe)
+    }
+
     fn details(&self) -> &Details {
         self.details.get_or_init(|| {
-            let table: Table = table::decode(self.table);
-            let names = names(self.module, (self.inner_type)(), &table.name);
+            let Description { table, module, inner, .. } = self.description();
+            let table: Table = table::decode(table);
+            let names = names(module, inner, &table.name);
             Box::new(Details { table, names })
         })
     }
@@ -257,17 +257,9 @@ fn embedded(body: &str, seal: Seal, first: u32, last: u32) -> Option<Snippet> {
 
 #[doc(hidden)]
 impl Function {
-    pub const fn new(
-        table: &'static [u8],
-        module: &'static str,
-        inner_type: fn() -> &'static str,
-    ) -> Self {
+    pub const fn new(describe: Describe) -> Self {
         Self {
-            table,
-            module,
-            inner_type,
-            rule: None,
-            present: None,
+            describe,
             role: Role::Ordinary,
             is_inlined: false,
             mark: AtomicU32::new(0),
@@ -291,16 +283,6 @@ impl Function {
 
     pub const fn inlined(mut self) -> Self {
         self.is_inlined = true;
-        self
-    }
-
-    pub const fn filed_under(mut self, rule: fn() -> &'static dyn Any) -> Self {
-        self.rule = Some(rule);
-        self
-    }
-
-    pub const fn present(mut self, parameters: &'static [u16]) -> Self {
-        self.present = Some(parameters);
         self
     }
 }

@@ -1,6 +1,8 @@
 //! The link-time inventory of annotated functions.
 
 mod function;
+#[allow(missing_docs)]
+pub(crate) mod listing;
 mod lookup;
 pub(crate) mod names;
 mod outline;
@@ -11,5 +13,5 @@ pub(crate) use function::Role;
 pub use function::{Function, Parameter};
 pub use lookup::UnknownFunction;
 pub(crate) use outline::Outline;
-pub use registry::{backend, function, functions};
+pub use registry::{function, functions, list};
 pub(crate) use registry::{unordered, with_own_name};

@@ -1,4 +1,4 @@
-//! Makes a function's names from the compiler's name for a type declared in it.
+//! Makes a function's names from the compiler's name for an item declared in it.
 //!
 //! Nothing here allocates, since a signal handler needs names too.
 
@@ -7,7 +7,7 @@ use std::fmt::{self, Display};
 #[derive(Clone, Copy)]
 pub struct Naming<'a> {
     pub module: &'a str,
-    /// Such as `app::Order<_>::total::Here` or `<app::Order as app::Priced>::total::Here`.
+    /// Such as `app::Order<_>::total::item` or `<app::Order as app::Priced>::total::item`.
     pub inner: &'a str,
     pub own: &'a str,
 }

@@ -2,9 +2,10 @@
 //! handler, or the first recorded call of an allocator. It follows the fields of `Table`.
 
 use super::Function;
+use super::listing::Description;
 use super::names::Naming;
 use crate::location::Seal;
-use crate::table::{Point, Range, Treatment, Wire};
+use crate::table::{Flat, Input, Point, Range, Text, Treatment, Wire};
 
 /// Names and types that come later in a table than so many others read as `_`.
 const MAX_STRINGS: usize = 96;
@@ -16,9 +17,9 @@ pub(crate) struct Outline<'a> {
     line: u32,
     function: &'a Function,
     strings: Strings<'a>,
-    parameters: &'a [u8],
-    captures: &'a [u8],
-    points: &'a [u8],
+    parameters: Input<'a>,
+    captures: Input<'a>,
+    points: Input<'a>,
 }
 
 /// An argument as reports list it.
@@ -33,52 +34,49 @@ pub(crate) struct Listed<'a> {
 pub(crate) type Span = [u32; 4];
 
 impl<'a> Outline<'a> {
-    pub(super) fn new(
-        function: &'a Function,
-        table: &'a [u8],
-        module: &'a str,
-        inner: &'a str,
-    ) -> Self {
-        let (mut input, mut strings) = (Input(table), Strings { known: ["_"; _], count: 0 });
+    pub(super) fn new(function: &'a Function, description: &Description) -> Self {
+        let &Description { table, module, inner, .. } = description;
+        let (mut input, mut strings) = (Input::new(table), Strings { known: ["_"; _], count: 0 });
         let [own, file] = [(); 2].map(|()| strings.learn(input.text()));
-        let (line, braces) = (input.number(), input.range());
-        let hash = input.flag().then(|| input.number()).filter(|_| braces.is_known());
+        let (line, braces) = (u32::take(&mut input), Range::take(&mut input));
+        let hash =
+            bool::take(&mut input).then(|| u32::take(&mut input)).filter(|_| braces.is_known());
         let seal = hash.map(|hash| {
             let [first, column, last, end_column] = span(line, braces);
             Seal { start: (first, column), end: (last, end_column), hash }
         });
-        let [_is_async, _has_receiver] = [input.flag(), input.flag()];
-        let parameters = input.0;
+        let [_is_async, _has_receiver] = [(); 2].map(|()| bool::take(&mut input));
+        let parameters = input;
         // Each parameter's name and type, and the return type.
-        for _ in 0..2 * input.number() + 1 {
+        for _ in 0..2 * input.count() + 1 {
             strings.learn(input.text());
         }
-        let captures = input.0;
-        for _ in 0..input.number() {
-            strings.learn(input.capture().1);
+        let captures = input;
+        for _ in 0..input.count() {
+            strings.learn(capture(&mut input).1);
         }
-        let (naming, points) = (Naming { module, inner, own }, input.0);
+        let (naming, points) = (Naming { module, inner, own }, input);
         Self { naming, file, seal, line, function, strings, parameters, captures, points }
     }
 
     pub fn arguments(&self) -> impl Iterator<Item = Listed<'a>> {
-        let captures = Input(self.captures).list(Input::capture);
+        let captures = list(self.captures, capture);
         captures.filter(|capture| self.function.has_parameter(capture.0)).filter_map(|capture| {
             let (parameter, binding, treatment) = capture;
-            let mut parameters = Input(self.parameters).list(|input| [input.text(), input.text()]);
+            let mut parameters = list(self.parameters, |input| [input.text(), input.text()]);
             let whole = parameters.nth(parameter as usize)?.map(|text| self.strings.get(text));
             let [name, type_name] = match self.strings.get(binding) {
                 "" => whole,
                 part => [part, "_"],
             };
-            Some(Listed { name, type_name, is_held: treatment == Treatment::Probed as u32 })
+            Some(Listed { name, type_name, is_held: treatment == Treatment::Probed })
         })
     }
 
     /// The place of each point. Those written elsewhere get that of the function's name.
     pub fn points(&self) -> impl Iterator<Item = Span> {
         let mut name = None;
-        Input(self.points).list(Input::point).map(move |range| {
+        list(self.points, point).map(move |range| {
             let own = range.is_known().then(|| span(self.line, range));
             let name = *name.get_or_insert(own.unwrap_or([self.line.max(1), 0, 0, 0]));
             own.unwrap_or(name)
@@ -95,12 +93,6 @@ struct Strings<'a> {
     count: usize,
 }
 
-#[derive(Clone, Copy)]
-enum Text<'a> {
-    New(&'a str),
-    Earlier(usize),
-}
-
 impl<'a> Strings<'a> {
     fn learn(&mut self, text: Text<'a>) -> &'a str {
         if let (Text::New(new), Some(place)) = (text, self.known.get_mut(self.count)) {
@@ -112,49 +104,27 @@ impl<'a> Strings<'a> {
 
     fn get(&self, text: Text<'a>) -> &'a str {
         match text {
-            Text::New(new) => new,
+            Text::Common(text) | Text::New(text) => text,
             Text::Earlier(number) => self.known.get(number).unwrap_or(&"_"),
         }
     }
 }
 
-struct Input<'a>(&'a [u8]);
+fn capture<'a>(input: &mut Input<'a>) -> (u32, Text<'a>, Treatment) {
+    (u32::take(input), input.text(), Treatment::take(input))
+}
 
-impl<'a> Input<'a> {
-    fn number(&mut self) -> u32 {
-        crate::table::take_number(&mut self.0) as u32
-    }
+fn point(input: &mut Input<'_>) -> Range {
+    let range = Range::take(&mut input.clone());
+    Point::skip(input);
+    range
+}
 
-    fn flag(&mut self) -> bool {
-        self.number() != 0
-    }
-
-    fn text(&mut self) -> Text<'a> {
-        let head = self.number() as usize;
-        if head & 1 == 1 {
-            return Text::Earlier(head >> 1);
-        }
-        Text::New(str::from_utf8(self.0.split_off(..head >> 1).unwrap_or_default()).unwrap_or("_"))
-    }
-
-    fn range(&mut self) -> Range {
-        let [line, column, lines, end_column] = [(); 4].map(|()| self.number());
-        Range { line, column, lines, end_column }
-    }
-
-    fn capture(&mut self) -> (u32, Text<'a>, u32) {
-        (self.number(), self.text(), self.number())
-    }
-
-    fn point(&mut self) -> Range {
-        let range = Self(self.0).range();
-        Point::skip(&mut self.0);
-        range
-    }
-
-    fn list<T>(mut self, read: impl Fn(&mut Self) -> T) -> impl Iterator<Item = T> {
-        (0..self.number()).map(move |_| read(&mut self))
-    }
+fn list<'a, T>(
+    mut input: Input<'a>,
+    read: impl Fn(&mut Input<'a>) -> T,
+) -> impl Iterator<Item = T> {
+    (0..input.count()).map(move |_| read(&mut input))
 }
 
 #[cfg(test)]
@@ -189,7 +159,9 @@ mod tests {
             ],
             ..Table::default()
         };
-        let function = Function::new(encode(&table).leak(), "app", || "app::run::Here");
+        static BYTES: std::sync::OnceLock<Vec<u8>> = std::sync::OnceLock::new();
+        BYTES.set(encode(&table)).unwrap();
+        let function = Function::new(|it| it.set(BYTES.wait(), "app", "app::run::here"));
         let outline = function.outline();
         assert_eq!(outline.file, "src/a.rs");
         assert_eq!(outline.seal, function.location().seal);

@@ -39,84 +39,9 @@ pub(crate) fn with_own_name(name: &str) -> &'static [&'static Function] {
     BY_NAME.get(name).map_or(&[], Vec::as_slice)
 }
 
-pub(crate) use backend::unordered;
+pub(crate) use list::unordered;
 
-#[cfg(not(any(feature = "inventory-backend", target_family = "wasm", miri)))]
 #[allow(missing_docs)]
-pub mod backend {
-    pub use linkme;
-
-    use super::Function;
-
-    diagnose_macros::__declare_section!(SITES: Function);
-
-    pub(crate) fn unordered() -> impl Iterator<Item = &'static Function> {
-        SITES.iter()
-    }
-
-    /// What linkme's attribute expands to, less its check of the type: a function and two closures
-    /// for each site, which `report --all` cannot afford.
-    #[cfg(diagnose_tool)]
-    #[doc(hidden)]
-    #[macro_export]
-    macro_rules! __register_function {
-        ($name:ident = $function:expr) => {
-            $crate::__private::SITES! {
-                #![linkme_macro = $crate::__private::SITES]
-                static $name: $crate::Function = $function;
-            }
-        };
-    }
-
-    #[cfg(not(diagnose_tool))]
-    #[doc(hidden)]
-    #[macro_export]
-    macro_rules! __register_function {
-        ($name:ident = $function:expr) => {
-            #[$crate::__private::linkme::distributed_slice($crate::__private::SITES)]
-            #[linkme(crate = $crate::__private::linkme)]
-            static $name: $crate::Function = $function;
-        };
-    }
-}
-
-#[cfg(any(feature = "inventory-backend", target_family = "wasm", miri))]
-#[allow(missing_docs)]
-pub mod backend {
-    pub use inventory;
-
-    use super::Function;
-
-    pub struct Listed(pub &'static Function);
-
-    inventory::collect!(Listed);
-
-    pub(crate) fn unordered() -> impl Iterator<Item = &'static Function> {
-        inventory::iter::<Listed>().map(|listed| listed.0)
-    }
-
-    #[doc(hidden)]
-    #[macro_export]
-    macro_rules! __register_function {
-        ($name:ident = $function:expr) => {
-            static $name: $crate::Function = $function;
-            $crate::__private::inventory::submit!($crate::__private::Listed(&$name));
-        };
-    }
-}
-
-/// The name of a type declared in a function holds the function's own path, with its `impl`.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __describe_function {
-    ($name:ident $table:literal $($extras:tt)*) => {
-        enum __DiagnoseHere {}
-        $crate::__register_function! {
-            $name = $crate::Function::new(
-                $table,
-                $crate::__private::module_path!(),
-                $crate::__private::type_name::<__DiagnoseHere>,
-            ) $($extras)*
-        }
-    };
+pub mod list {
+    super::super::listing::list!(SITES: super::Function);
 }

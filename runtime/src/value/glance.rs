@@ -3,32 +3,18 @@
 use std::cell::Cell;
 
 use super::decode;
-use super::encode::{copy_short, tag};
-use super::held::Held;
+use super::encode::tag;
+use super::forms::Form;
 
 /// Of the first so many arguments,
-const POSITIONS: u32 = 8;
+const POSITIONS: usize = 8;
 /// so many are kept.
 const WORDS: usize = 5;
 /// Where nothing unwinds, this is all that a report will have of a string.
 const PREFIX_BYTES: usize = if cfg!(panic = "abort") { 32 } else { 0 };
 
-/// What can be had of a value with one load.
-#[derive(Clone, Copy)]
-pub enum Glimpse<'a> {
-    Nothing,
-    /// A tag of the encoding, and its word.
-    Word(u8, u64),
-    /// The start of a string, and its length.
-    String(&'a [u8], usize),
-    Elements(usize),
-}
-
-/// Stands for `Elements`, since a position has four bits.
+/// Stands for the length of a list, since a position has four bits.
 pub const ELEMENTS: u8 = 14;
-
-/// The known bytes of a call's first two strings.
-pub type Strings<'a> = [&'a [u8]; 2];
 
 #[derive(Clone)]
 #[repr(C)]
@@ -40,11 +26,14 @@ pub struct Glance {
 /// For each position, 0 or its tag plus 1. It is a constant for a function, stored by the slot.
 pub type Kinds = u32;
 
-pub struct GlanceWriter<'a> {
-    glance: &'a Glance,
-    position: u32,
-    used: usize,
-    pub(crate) kinds: Kinds,
+pub const fn kinds(forms: &[Form]) -> Kinds {
+    let (mut kinds, mut position, mut used) = (0, 0, 0);
+    while position < forms.len() && position < POSITIONS && used < WORDS {
+        let kind = forms[position].kind();
+        kinds |= (kind as Kinds) << (4 * position);
+        (position, used) = (position + 1, used + (kind != 0) as usize);
+    }
+    kinds
 }
 
 impl Glance {
@@ -55,9 +44,25 @@ impl Glance {
         }
     }
 
+    /// Keeps `word` after `used` others if there is room, and gives the new count.
     #[inline(always)]
-    pub(crate) fn writer(&self) -> GlanceWriter<'_> {
-        GlanceWriter { glance: self, position: 0, used: 0, kinds: 0 }
+    pub(crate) fn keep(&self, used: usize, word: u64) -> usize {
+        if used < WORDS {
+            self.words[used].set(word);
+        }
+        used + 1
+    }
+
+    /// The same for the known bytes of a string, and its length.
+    #[inline(always)]
+    pub(crate) fn keep_string(&self, used: usize, (_known, length): (&[u8], u64)) -> usize {
+        #[cfg(panic = "abort")]
+        if let Some(place) = self.prefixes.get(used) {
+            let mut prefix = [0; PREFIX_BYTES];
+            super::encode::copy_short(&mut prefix, &_known[.._known.len().min(PREFIX_BYTES)]);
+            place.set(prefix);
+        }
+        self.keep(used, length)
     }
 
     #[inline(always)]
@@ -82,37 +87,4 @@ impl Glance {
             }
         })
     }
-}
-
-impl GlanceWriter<'_> {
-    /// With the argument types known, all but the store is done at compile time.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn push(&mut self, held: &impl Held) {
-        let position = self.position;
-        self.position += 1;
-        if position >= POSITIONS || self.used == WORDS {
-            return;
-        }
-        let (kind, word) = match held.glance() {
-            Glimpse::Nothing => return,
-            Glimpse::Word(kind, word) => (kind, word),
-            Glimpse::Elements(length) => (ELEMENTS, length as u64),
-            Glimpse::String(known, length) => {
-                if cfg!(panic = "abort") {
-                    let mut prefix = [0; PREFIX_BYTES];
-                    copy_short(&mut prefix, &known[..known.len().min(prefix_bytes())]);
-                    self.glance.prefixes[self.used].set(prefix);
-                }
-                (tag::STRING, length as u64)
-            }
-        };
-        self.glance.words[self.used].set(word);
-        self.kinds |= u32::from(kind + 1) << (4 * position);
-        self.used += 1;
-    }
-}
-
-#[inline(always)]
-fn prefix_bytes() -> usize {
-    PREFIX_BYTES
 }

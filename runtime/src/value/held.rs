@@ -5,47 +5,23 @@ use std::marker::PhantomData;
 use std::mem::{MaybeUninit, size_of};
 use std::panic::Location;
 
-use super::arguments::ARGUMENT_BYTES;
-use super::encode::{Encoder, Formatting, VALUE_BYTES, tag};
-use super::glance::{Glimpse, Strings};
+use super::encode::{Encoder, VALUE_BYTES};
+use super::forms::Form;
+use super::glance::Glance;
 use super::plain::Plain;
 use super::policy::{Capture, FORMATS_AT_ENTRY};
 use super::system_box::{SystemBox, Zeroable};
 use super::{Missing, budget, user};
 
-/// Large values leave each later one this much.
-const RESERVED_BYTES: usize = 48;
-
 pub trait Held {
+    const FORM: Form = Form::UNKNOWN;
+
     fn write(&self, out: &mut Encoder<'_>);
 
-    /// Writes it after `length` bytes and before `later` more arguments, and gives the new length.
-    #[inline(never)]
-    fn append(
-        &self,
-        room: &mut [u8; ARGUMENT_BYTES],
-        length: usize,
-        later: usize,
-        formatting: &mut Formatting<'_>,
-    ) -> usize {
-        let formatting = formatting.as_mut().map(Option::as_deref_mut).map_err(|why| *why);
-        let mut out = Encoder::with(room, formatting).after(length);
-        out.framed(later * RESERVED_BYTES, |out| self.write(out));
-        out.length()
-    }
-
-    #[inline]
-    fn glance(&self) -> Glimpse<'_> {
-        Glimpse::Nothing
-    }
-
-    /// As a method, it is compiled once for each type, and not again for each signature.
-    #[inline]
-    fn keep_string<'a>(&'a self, strings: &mut Strings<'a>, count: &mut usize) {
-        if let (Glimpse::String(known, _), Some(place)) = (self.glance(), strings.get_mut(*count)) {
-            *place = known;
-            *count += 1;
-        }
+    /// Keeps its word, if its form has one, after `used` others. Gives the new count.
+    #[inline(always)]
+    fn glance(&self, _into: &Glance, used: usize) -> usize {
+        used
     }
 }
 
@@ -56,66 +32,9 @@ pub trait Builtin {
     fn hold(&self) -> Self::Held;
 }
 
-/// The start of a string that the body may change or use up.
-pub struct Prefix {
-    length: usize,
-    pieces: [[u8; 16]; 4],
-}
-
-impl Prefix {
-    /// Each piece goes from registers to a fixed place. A copy of varying length took twice the
-    /// time: the frame's move had to wait for it.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn of(text: &[u8]) -> Self {
-        let (whole, rest) = text.as_chunks();
-        let rest = word_of(rest);
-        let piece = |index: usize| {
-            (if index < whole.len() { u128::from_le_bytes(whole[index]) } else { rest })
-                .to_le_bytes()
-        };
-        Self { length: text.len(), pieces: [piece(0), piece(1), piece(2), piece(3)] }
-    }
-
-    #[inline(always)]
-    fn known(&self) -> &[u8] {
-        let bytes = self.pieces.as_flattened();
-        &bytes[..self.length.min(bytes.len())]
-    }
-}
-
-/// Under 16 bytes, as a little-endian number.
-#[inline(never)]
-fn word_of(bytes: &[u8]) -> u128 {
-    let length = bytes.len() % 16;
-    if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
-        let rest = u64::from_le_bytes(*last).unbounded_shr(8 * (16 - length) as u32);
-        u128::from(u64::from_le_bytes(*first)) | u128::from(rest) << 64
-    } else if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
-        let [first, last] = [first, last].map(|it| u64::from(u32::from_le_bytes(*it)));
-        (first | last << (8 * (length - 4))).into()
-    } else {
-        bytes.iter().rfold(0, |word, byte| word << 8 | u32::from(*byte)).into()
-    }
-}
-
-impl Held for Prefix {
-    #[inline]
-    fn write(&self, out: &mut Encoder<'_>) {
-        out.string(self.known(), self.length);
-    }
-
-    #[inline(always)]
-    fn glance(&self) -> Glimpse<'_> {
-        Glimpse::String(self.known(), self.length)
-    }
-}
-
-/// The start of a collection that the body may change or use up.
-pub enum Snapshot {
-    /// Of bytes, only their number.
-    Bytes(usize),
-    Encoded(u8, [u8; 94]),
-}
+/// The start of a collection that the body may change or use up, encoded.
+#[derive(Clone, Copy)]
+pub struct Snapshot(u8, [u8; 94]);
 
 impl Snapshot {
     #[inline]
@@ -123,16 +42,13 @@ impl Snapshot {
         let mut bytes = [0; 94];
         let mut out = Encoder::new(&mut bytes);
         value.encode(&mut out);
-        Self::Encoded(out.length() as u8, bytes)
+        Self(out.length() as u8, bytes)
     }
 }
 
 impl Held for Snapshot {
     fn write(&self, out: &mut Encoder<'_>) {
-        match self {
-            Self::Bytes(length) => out.put(tag::BYTES, (*length as u64).to_le_bytes()),
-            Self::Encoded(length, bytes) => out.copy(&bytes[..usize::from(*length)]),
-        }
+        out.copy(&self.1[..usize::from(self.0)]);
     }
 }
 

@@ -6,11 +6,13 @@ pub(crate) mod budget;
 pub(crate) mod decode;
 pub(crate) mod encode;
 pub(crate) mod error;
+pub(crate) mod forms;
 pub(crate) mod glance;
 mod headroom;
 pub(crate) mod held;
 #[allow(missing_docs)]
 pub(crate) mod ladder;
+pub(crate) mod layout;
 mod model;
 pub(crate) mod plain;
 pub(crate) mod policy;

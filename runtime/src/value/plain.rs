@@ -13,71 +13,91 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::encode::{Encoder, tag};
-use super::glance::Glimpse;
-use super::held::{Builtin, Held, Prefix, Snapshot};
+use super::forms::{ListStart, Slice, Text, TextStart, Word};
+use super::held::{Builtin, Held, Snapshot};
 
 /// To find the elements of a table that is mostly empty would take too long.
 const SPARSEST: usize = 64;
 
 pub trait Plain {
-    /// Slices of it show as a length.
-    const IS_BYTE: bool = false;
-    /// What holds it when it is behind a pointer that the body can use up or write through.
+    const CLASS: Class = Class::Other;
+    /// What holds it when the body can use it up or write to it.
     type Copy: Held;
+    /// What holds it behind a shared borrow, which outlives the call and cannot change.
+    type Lent<'l>: Held
+    where
+        Self: 'l;
 
     fn encode(&self, out: &mut Encoder<'_>);
 
     fn copy(&self) -> Self::Copy;
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn glimpse(&self) -> Glimpse<'_> {
-        Glimpse::Nothing
-    }
+    fn lend(&self) -> Self::Lent<'_>;
+}
+
+/// What a list of a type is kept as.
+pub enum Class {
+    /// Its length.
+    Byte,
+    /// Its first elements, which are `Copy` and fit in a word.
+    Word,
+    Other,
+}
+
+/// The items of `Plain` that say what holds a value: a copy, and then a borrow.
+macro_rules! holds {
+    (|$value:ident| $copy:expr => $copied:ty) => {
+        holds!(|$value| $copy => $copied, <'l> $value => &'l Self);
+    };
+    (|$value:ident| $copy:expr => $copied:ty, <$life:lifetime> $lend:expr => $lent:ty) => {
+        type Copy = $copied;
+        type Lent<$life> = $lent where Self: $life;
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn copy(&self) -> Self::Copy {
+            let $value = self;
+            $copy
+        }
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn lend(&self) -> Self::Lent<'_> {
+            let $value = self;
+            $lend
+        }
+    };
 }
 
 /// Types that are cheap to copy whole.
 macro_rules! scalar {
-    ($($type:ty)+ => |$value:ident, $out:ident| $encode:expr $(, $extra:item)*) => {
-        scalar!(@each [$($type)+] |$value, $out| $encode, { $($extra)* });
+    ($type:ty => |$value:ident, $out:ident| $encode:expr) => {
+        scalar!($type => |$value, $out| $encode, holds!(|it| *it => Self););
     };
-    (@each [$($type:ty)+] |$value:ident, $out:ident| $encode:expr, $extras:tt) => {
-        $(scalar!(@one $type, |$value, $out| $encode, $extras);)+
-    };
-    (@one $type:ty, |$value:ident, $out:ident| $encode:expr, { $($extra:item)* }) => {
+    ($type:ty => |$value:ident, $out:ident| $encode:expr, $($item:tt)+) => {
         impl Plain for $type {
-            type Copy = Self;
+            $($item)+
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn encode(&self, $out: &mut Encoder<'_>) {
                 let $value = *self;
                 $encode
             }
-
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn copy(&self) -> Self {
-                *self
-            }
-
-            $($extra)*
         }
         by_copy!([] $type);
         held_as_it_is!([] $type);
     };
 }
 
-/// Scalars that fit in a word.
 macro_rules! word {
-    ($tag:ident: $($type:ty)+ => |$value:ident| $word:expr $(, $extra:item)?) => {
+    ($class:ident $tag:ident: $($type:ty)+ => |$value:ident| $word:expr) => {$(
         scalar! {
-            $($type)+ => |$value, out| out.put(tag::$tag, u64::to_le_bytes($word)),
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn glimpse(&self) -> Glimpse<'_> {
-                let $value = *self;
-                Glimpse::Word(tag::$tag, $word)
+            $type => |value, out| value.copy().write(out),
+            const CLASS: Class = Class::$class;
+            holds! {
+                |it| { let $value = *it; Word($word) } => Word<{ tag::$tag }>,
+                <'l> it.copy() => Self::Copy
             }
-            $(, $extra)?
         }
-    };
+    )+};
 }
 
 macro_rules! by_copy {
@@ -100,25 +120,20 @@ macro_rules! held_as_it_is {
             fn write(&self, out: &mut Encoder<'_>) {
                 self.encode(out);
             }
-
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn glance(&self) -> Glimpse<'_> {
-                self.glimpse()
-            }
         }
     };
 }
 
-word!(UNSIGNED: u8 => |value| value.into(), const IS_BYTE: bool = true;);
-word!(UNSIGNED: u16 u32 u64 usize => |value| value as u64);
-word!(SIGNED: i8 i16 i32 i64 isize => |value| value as u64);
-word!(UNSIGNED: NonZero<u8> NonZero<u16> NonZero<u32> NonZero<u64> NonZero<usize> => |value| value.get() as u64);
-word!(SIGNED: NonZero<i8> NonZero<i16> NonZero<i32> NonZero<i64> NonZero<isize> => |value| value.get() as u64);
-word!(UNSIGNED: Wrapping<u8> Wrapping<u16> Wrapping<u32> Wrapping<u64> => |value| value.0 as u64);
-word!(F32: f32 => |value| value.to_bits().into());
-word!(F64: f64 => |value| value.to_bits());
-word!(BOOL: bool => |value| value.into());
-word!(CHAR: char => |value| value.into());
+word!(Byte UNSIGNED: u8 => |value| value.into());
+word!(Word UNSIGNED: u16 u32 u64 usize => |value| value as u64);
+word!(Word SIGNED: i8 i16 i32 i64 isize => |value| value as u64);
+word!(Word UNSIGNED: NonZero<u8> NonZero<u16> NonZero<u32> NonZero<u64> NonZero<usize> => |value| value.get() as u64);
+word!(Word SIGNED: NonZero<i8> NonZero<i16> NonZero<i32> NonZero<i64> NonZero<isize> => |value| value.get() as u64);
+word!(Word UNSIGNED: Wrapping<u8> Wrapping<u16> Wrapping<u32> Wrapping<u64> => |value| value.0 as u64);
+word!(Word F32: f32 => |value| value.to_bits().into());
+word!(Word F64: f64 => |value| value.to_bits());
+word!(Word BOOL: bool => |value| value.into());
+word!(Word CHAR: char => |value| value.into());
 scalar!(u128 => |value, out| out.put(tag::WIDE_UNSIGNED, value.to_le_bytes()));
 scalar!(i128 => |value, out| out.put(tag::WIDE_SIGNED, value.to_le_bytes()));
 scalar!(Duration => |value, out| out.put(tag::DURATION, value.as_nanos().to_le_bytes()));
@@ -127,24 +142,12 @@ scalar!(() => |_unit, out| out.collection(tag::TUPLE, 0, [].into_iter(), |(), _|
 macro_rules! string {
     ($($borrowed:ty, $owned:ty => |$value:ident| $bytes:expr;)+) => {$(
         impl Plain for $borrowed {
-            type Copy = Prefix;
+            holds!(|$value| TextStart::of($bytes) => TextStart, <'l> Text::of($bytes) => Text<'l>);
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn encode(&self, out: &mut Encoder<'_>) {
                 let $value = self;
                 out.string($bytes, $bytes.len());
-            }
-
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn copy(&self) -> Prefix {
-                let $value = self;
-                Prefix::of($bytes)
-            }
-
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn glimpse(&self) -> Glimpse<'_> {
-                let $value = self;
-                Glimpse::String($bytes, $bytes.len())
             }
         }
         pointer!([] $owned => $borrowed);
@@ -160,21 +163,14 @@ macro_rules! pointer {
     };
     (@plain [$($generics:tt)*] $type:ty => $target:ty) => {
         impl<$($generics)*> Plain for $type {
-            type Copy = <$target as Plain>::Copy;
+            holds! {
+                |it| <$target>::copy(it) => <$target as Plain>::Copy,
+                <'l> <$target>::lend(it) => <$target as Plain>::Lent<'l>
+            }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn encode(&self, out: &mut Encoder<'_>) {
                 <$target>::encode(self, out);
-            }
-
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn copy(&self) -> Self::Copy {
-                <$target>::copy(self)
-            }
-
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn glimpse(&self) -> Glimpse<'_> {
-                <$target>::glimpse(self)
             }
         }
     };
@@ -191,42 +187,28 @@ pointer!([T: Plain + ?Sized] Box<T> => T);
 pointer!([T: Plain + ?Sized] Rc<T> => T);
 pointer!([T: Plain + ?Sized] Arc<T> => T);
 pointer!([T: Plain] Vec<T> => [T]);
+pointer!([T: Plain, const N: usize] [T; N] => [T]);
 pointer!([T: Plain + Clone] Cow<'_, [T]> => [T]);
 pointer!(@plain [T: Plain + ?Sized] &T => T);
 held_as_it_is!([T: Plain + ?Sized] &T);
 
-/// A shared borrow outlives the call and cannot change, so it is read only on failure.
-impl<T: Plain + ?Sized> Builtin for &T {
-    type Held = Self;
+impl<'a, T: Plain + ?Sized> Builtin for &'a T {
+    type Held = T::Lent<'a>;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn hold(&self) -> Self {
-        self
+    fn hold(&self) -> Self::Held {
+        T::lend(self)
     }
 }
 
 impl<T: Plain> Plain for [T] {
-    type Copy = Snapshot;
+    holds!(|it| ListStart::of(it) => ListStart<T>, <'l> Slice::of(it) => Slice<'l, T>);
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode(&self, out: &mut Encoder<'_>) {
-        if T::IS_BYTE {
-            return out.put(tag::BYTES, (self.len() as u64).to_le_bytes());
-        }
-        out.collection(tag::LIST, self.len(), self.iter(), T::encode);
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn copy(&self) -> Snapshot {
-        if T::IS_BYTE { Snapshot::Bytes(self.len()) } else { Snapshot::of(self) }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn glimpse(&self) -> Glimpse<'_> {
-        if T::IS_BYTE {
-            Glimpse::Word(tag::BYTES, self.len() as u64)
-        } else {
-            Glimpse::Elements(self.len())
+        match T::CLASS {
+            Class::Byte => out.put(tag::BYTES, (self.len() as u64).to_le_bytes()),
+            _ => out.collection(tag::LIST, self.len(), self.iter(), T::encode),
         }
     }
 }
@@ -235,17 +217,12 @@ impl<T: Plain> Plain for [T] {
 macro_rules! compound {
     ($([$($generics:tt)*] $type:ty => |$value:ident, $out:ident| $encode:expr;)+) => {$(
         impl<$($generics)*> Plain for $type {
-            type Copy = Snapshot;
+            holds!(|it| Snapshot::of(it) => Snapshot);
 
             #[inline]
             fn encode(&self, $out: &mut Encoder<'_>) {
                 let $value = self;
                 $encode
-            }
-
-            #[inline]
-            fn copy(&self) -> Snapshot {
-                Snapshot::of(self)
             }
         }
         by_copy!([$($generics)*] $type);
@@ -253,10 +230,9 @@ macro_rules! compound {
 }
 
 compound! {
-    [T: Plain, const N: usize] [T; N] => |array, out| array[..].encode(out);
-    [T: Plain] VecDeque<T> => |list, out| match T::IS_BYTE {
-        true => out.put(tag::BYTES, (list.len() as u64).to_le_bytes()),
-        false => out.collection(tag::LIST, list.len(), list.iter(), T::encode),
+    [T: Plain] VecDeque<T> => |list, out| match T::CLASS {
+        Class::Byte => out.put(tag::BYTES, (list.len() as u64).to_le_bytes()),
+        _ => out.collection(tag::LIST, list.len(), list.iter(), T::encode),
     };
     [T: Plain] LinkedList<T> => |list, out| out.collection(tag::LIST, list.len(), list.iter(), T::encode);
     [T: Plain] BinaryHeap<T> => |heap, out| out.collection(tag::LIST, heap.len(), heap.iter(), T::encode);
@@ -293,16 +269,11 @@ fn tagged<T: Plain, const N: usize>(tag: u8, values: [&T; N], out: &mut Encoder<
 }
 
 impl<T: Plain> Plain for Option<T> {
-    type Copy = Option<T::Copy>;
+    holds!(|it| it.as_ref().map(T::copy) => Option<T::Copy>);
 
     #[inline]
     fn encode(&self, out: &mut Encoder<'_>) {
         self.as_ref().write(out);
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn copy(&self) -> Self::Copy {
-        self.as_ref().map(T::copy)
     }
 }
 
@@ -326,16 +297,11 @@ impl<T: Held> Held for Option<T> {
 macro_rules! tuples {
     ($($length:literal: ($($type:ident $index:tt)+))+) => {$(
         impl<$($type: Plain),+> Plain for ($($type,)+) {
-            type Copy = ($($type::Copy,)+);
+            holds!(|it| ($(it.$index.copy(),)+) => ($($type::Copy,)+));
 
             #[inline]
             fn encode(&self, out: &mut Encoder<'_>) {
                 ($(&self.$index,)+).write(out);
-            }
-
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn copy(&self) -> Self::Copy {
-                ($(self.$index.copy(),)+)
             }
         }
 

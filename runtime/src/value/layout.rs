@@ -1,0 +1,179 @@
+//! Reads the tuple that a call holds through a constant, so that a signature needs no code.
+
+use std::marker::PhantomData;
+use std::mem::offset_of;
+use std::ptr::NonNull;
+
+use super::encode::{Encoder, Formatting};
+use super::forms::{Form, View};
+use super::glance::{self, Glance, Kinds};
+use super::held::Held;
+
+/// The most that the arguments of one call take.
+pub const ARGUMENT_BYTES: usize = 4_096;
+/// Large values leave each later one this much.
+const RESERVED_BYTES: usize = 48;
+
+/// The known bytes of a call's first two strings.
+pub type Strings<'a> = [&'a [u8]; 2];
+
+/// A tuple of held values.
+pub trait Tuple {
+    const KINDS: Kinds;
+    /// The start of its `Layout`.
+    const LAYOUT: NonNull<Layout<0>>;
+
+    /// What `Arguments::glance` does, with the types known.
+    fn glance(&self, into: &Glance);
+}
+
+#[repr(C)]
+pub struct Layout<const N: usize> {
+    kinds: Kinds,
+    count: u32,
+    fields: [Field; N],
+}
+
+struct Field {
+    offset: u32,
+    form: Form,
+    write: Option<unsafe fn(NonNull<u8>, &mut Encoder<'_>)>,
+}
+
+impl Field {
+    const fn of<H: Held>(offset: usize) -> Self {
+        /// # Safety
+        /// `held` points to an `H`.
+        unsafe fn write<H: Held>(held: NonNull<u8>, out: &mut Encoder<'_>) {
+            // SAFETY: the caller says so.
+            unsafe { held.cast::<H>().as_ref() }.write(out);
+        }
+        let write = const { if H::FORM.needs_its_type() { Some(write::<H> as _) } else { None } };
+        Self { offset: offset as u32, form: H::FORM, write }
+    }
+}
+
+macro_rules! tuples {
+    ([$($done:tt)*] $name:ident $index:tt $($rest:tt)*) => {
+        tuples!([$($done)*]);
+        tuples!([$($done)* $name $index] $($rest)*);
+    };
+    ([$($name:ident $index:tt)*]) => {
+        impl<$($name: Held),*> Tuple for ($($name,)*) {
+            const KINDS: Kinds = glance::kinds(&[$($name::FORM),*]);
+            const LAYOUT: NonNull<Layout<0>> = NonNull::from_ref(&const {
+                Layout {
+                    kinds: Self::KINDS,
+                    count: <[usize]>::len(&[$($index),*]) as u32,
+                    fields: [$(Field::of::<$name>(offset_of!(Self, $index))),*],
+                }
+            })
+            .cast();
+
+            #[inline(always)]
+            fn glance(&self, _into: &Glance) {
+                let _used = 0;
+                $(let _used = self.$index.glance(_into, _used);)*
+            }
+        }
+    };
+}
+
+tuples!([] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11 M 12 N 13 O 14 P 15 Q 16 R 17 S 18 T 19 U 20 V 21 W 22 X 23 Y 24 Z 25 A1 26 B1 27 C1 28 D1 29 E1 30 F1 31);
+
+/// All the arguments that one call holds.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Arguments<'a> {
+    tuple: NonNull<u8>,
+    layout: NonNull<Layout<0>>,
+    borrow: PhantomData<&'a ()>,
+}
+
+impl<'a> Arguments<'a> {
+    #[inline(always)]
+    pub fn of<T: Tuple>(tuple: &'a T) -> Self {
+        Self { tuple: NonNull::from_ref(tuple).cast(), layout: T::LAYOUT, borrow: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn address(self) -> NonNull<u8> {
+        self.tuple
+    }
+
+    /// Gives the length written.
+    #[inline(always)]
+    pub fn write(self, room: &mut [u8; ARGUMENT_BYTES], mut formatting: Formatting<'_>) -> usize {
+        let fields = self.fields();
+        let mut kept = fields.len() * RESERVED_BYTES;
+        fields.fold(0, |length, (field, held, view)| {
+            kept -= RESERVED_BYTES;
+            let formatting = formatting.as_mut().map(Option::as_deref_mut).map_err(|why| *why);
+            let place = (&mut *room, length, kept);
+            match (view, field.write) {
+                (View::Word(tag, word), _) => {
+                    append(place, formatting, |out| out.put(tag, word.to_le_bytes()))
+                }
+                (View::String((known, length)), _) => {
+                    append(place, formatting, |out| out.string(known, length as usize))
+                }
+                // SAFETY: the field was made for the type that is there.
+                (_, Some(write)) => append(place, formatting, |out| unsafe { write(held, out) }),
+                (_, None) => length,
+            }
+        })
+    }
+
+    #[inline(always)]
+    pub fn glance(self, into: &Glance) -> Kinds {
+        self.fields().fold(0, |used, (.., view)| match view {
+            View::Word(_, word) | View::Elements(word) => into.keep(used, word),
+            View::String(parts) => into.keep_string(used, parts),
+            View::Unknown => used,
+        });
+        self.head().kinds
+    }
+
+    pub fn strings(self) -> Strings<'a> {
+        let mut strings = self.fields().filter_map(|(.., view)| match view {
+            View::String((known, _)) => Some(known),
+            _ => None,
+        });
+        [(); _].map(|()| strings.next().unwrap_or_default())
+    }
+
+    #[inline(always)]
+    fn head(self) -> &'static Layout<0> {
+        // SAFETY: every layout begins as an empty one does.
+        unsafe { self.layout.as_ref() }
+    }
+
+    #[inline(always)]
+    fn fields(self) -> impl ExactSizeIterator<Item = (&'static Field, NonNull<u8>, View<'a>)> {
+        // SAFETY: the pointer was made from the whole layout, whose fields follow its head.
+        let fields: &[Field] = unsafe {
+            std::slice::from_raw_parts(
+                self.layout.add(1).cast().as_ptr(),
+                self.head().count as usize,
+            )
+        };
+        // SAFETY: they describe the tuple, which is borrowed for `'a`.
+        fields.iter().map(move |field| unsafe {
+            let held = self.tuple.add(field.offset as usize);
+            (field, held, field.form.view(held))
+        })
+    }
+}
+
+/// Writes a value after `length` bytes, leaves `kept` free, and gives the new length. Each kind of
+/// value has an encoder of its own, so that most stay in registers.
+#[inline(always)]
+fn append<'a>(
+    (room, length, kept): (&'a mut [u8; ARGUMENT_BYTES], usize, usize),
+    formatting: Formatting<'a>,
+    write: impl FnOnce(&mut Encoder<'a>),
+) -> usize {
+    let mut out = Encoder::with(room, formatting).after(length);
+    out.framed(kept, write);
+    out.length()
+}
