@@ -3,10 +3,11 @@
 use std::any::type_name;
 use std::error::Error;
 use std::fmt::{Debug, Display};
+use std::marker::PhantomData;
 use std::ops::Deref;
 use std::panic::Location;
 
-use super::passage::{self, Claim, Ending, Position};
+use super::passage::{self, Claim, Ending, Failure};
 use crate::failure::errors;
 use crate::site::Function;
 use crate::value::error::{Chain, ErrorView};
@@ -108,8 +109,18 @@ extern "C" fn failed<S: Style<E>, E>(
     arguments: Arguments<'_>,
     error: &E,
 ) {
-    if !passage::failed_in_flood(function, claim, at, arguments, type_name::<E>) {
-        S::view(error, |error| passage::failed(Position { function, claim, at }, arguments, error));
+    passage::failed(function, claim, at, arguments, &(&Styled::<S, E>(error, PhantomData) as _));
+}
+
+struct Styled<'a, S, E>(&'a E, PhantomData<S>);
+
+impl<S: Style<E>, E> Failure for Styled<'_, S, E> {
+    fn type_name(&self) -> fn() -> &'static str {
+        type_name::<E>
+    }
+
+    fn view(&self, with: &mut dyn FnMut(&ErrorView<'_>)) {
+        S::view(self.0, with);
     }
 }
 

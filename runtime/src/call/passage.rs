@@ -161,21 +161,47 @@ extern "C" fn give_up_slot_slowly(token: Token, outcome: Outcome) -> Token {
     Token::suspended(began)
 }
 
-/// The call returned `error`.
-#[inline(never)]
-pub fn failed(position: Position, arguments: Arguments<'_>, error: &ErrorView<'_>) {
-    errors::returned(&end(position, arguments, Outcome::Failed), error);
+/// An error of any type. A flood needs only the name of that type.
+pub trait Failure {
+    fn type_name(&self) -> fn() -> &'static str;
+    fn view(&self, with: &mut dyn FnMut(&ErrorView<'_>));
 }
 
-/// The same, if the error is part of a flood. Otherwise it does nothing.
+/// The call returned `error`.
 #[inline(never)]
-pub fn failed_in_flood(
+pub extern "C" fn failed(
     function: &'static Function,
     claim: Claim,
     at: u32,
     arguments: Arguments<'_>,
+    error: &&dyn Failure,
+) {
+    let position = Position { function, claim, at };
+    if !failed_in_flood(position, arguments, error.type_name()) {
+        failed_rarely(function, claim, at, arguments, error);
+    }
+}
+
+#[inline(never)]
+fn failed_rarely(
+    function: &'static Function,
+    claim: Claim,
+    at: u32,
+    arguments: Arguments<'_>,
+    error: &&dyn Failure,
+) {
+    let exit = end(Position { function, claim, at }, arguments, Outcome::Failed);
+    error.view(&mut |error| errors::returned(&exit, error));
+}
+
+/// Does nothing, unless the error is part of a flood.
+#[inline(always)]
+fn failed_in_flood(
+    position: Position,
+    arguments: Arguments<'_>,
     error_type: fn() -> &'static str,
 ) -> bool {
+    let Position { function, claim, at } = position;
     let thread = thread();
     let (depth, since, has_slot) = match claim.unpack() {
         Ok(token) => (token.0 as usize, thread.slot(token).since_and_notes(), true),

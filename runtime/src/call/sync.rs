@@ -24,8 +24,9 @@ pub struct Call<'a> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn enter<'a, T: Tuple>(function: &'static Function, tuple: &'a T) -> Call<'a> {
     let call = Call::new(function, Arguments::of(tuple));
-    #[cfg(not(debug_assertions))]
-    call.slot.keep(tuple);
+    if !cfg!(debug_assertions) {
+        call.slot.keep(tuple);
+    }
     call
 }
 

@@ -39,8 +39,9 @@ impl RefUnwindSafe for Task<'_> {}
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn enter_task<'a>(function: &'static Function, tuple: &'a impl Tuple) -> Task<'a> {
     let task = Task::new(function, Arguments::of(tuple));
-    #[cfg(not(debug_assertions))]
-    thread().slot(task.token.get()).keep(tuple);
+    if !cfg!(debug_assertions) {
+        thread().slot(task.token.get()).keep(tuple);
+    }
     task
 }
 

@@ -107,6 +107,23 @@ impl<'a> Encoder<'a> {
         self.bytes[start..start + 2].copy_from_slice(&length.to_le_bytes());
     }
 
+    /// `framed`, for the last value of this encoder. Gives the length.
+    #[inline(always)]
+    pub(crate) fn end_with(mut self, kept: usize, write: impl FnOnce(&mut Self)) -> usize {
+        self.framed(kept, write);
+        self.length
+    }
+
+    /// The same for a value that is smaller than what earlier ones have kept free.
+    #[inline(always)]
+    pub(crate) fn end_with_small<const N: usize>(mut self, tag: u8, data: [u8; N]) -> usize {
+        if let Some(room) = self.claim(3 + N) {
+            room[..3].copy_from_slice(&[1 + N as u8, 0, tag]);
+            room[3..].copy_from_slice(&data);
+        }
+        self.length
+    }
+
     /// Room for `length` bytes. Once something did not fit, nothing after it does.
     #[inline(always)]
     fn claim(&mut self, length: usize) -> Option<&mut [u8]> {
@@ -140,7 +157,7 @@ impl<'a> Encoder<'a> {
     }
 
     /// A string of `length` bytes that starts with `known`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn string(&mut self, known: &[u8], length: usize) {
         const HEAD: usize = 11;
         let cap = if self.nesting == 0 { VALUE_BYTES } else { NESTED_TEXT_BYTES };

@@ -5,12 +5,13 @@ use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 use std::slice::from_raw_parts;
 
+use super::Missing;
 use super::encode::{self, Encoder, tag};
 use super::glance::{ELEMENTS, Glance};
 use super::held::{Held, Snapshot};
 use super::plain::{Class, Plain};
 
-/// What a held type is in memory. Only this file makes one that promises anything.
+/// What a held type is in memory. Only this file makes one that promises a word.
 #[derive(Clone, Copy)]
 pub struct Form {
     /// 0, or 1 more than the tag of the word that it begins with.
@@ -24,6 +25,9 @@ enum Rest {
     Nothing,
     Text,
     TextStart,
+    Missing(Missing),
+    /// Only its own `write` can read it, and that only runs the user's formatter.
+    Formatted,
     /// Only its own `write` can read it.
     Unknown,
 }
@@ -34,11 +38,18 @@ pub enum View<'a> {
     /// The start of a string, and its length.
     String((&'a [u8], u64)),
     Elements(u64),
+    Missing(Missing),
+    Formatted,
     Unknown,
 }
 
 impl Form {
     pub const UNKNOWN: Self = Self { kind: 0, rest: Rest::Unknown };
+    pub const FORMATTED: Self = Self { kind: 0, rest: Rest::Formatted };
+
+    pub const fn missing(why: Missing) -> Self {
+        Self { kind: 0, rest: Rest::Missing(why) }
+    }
 
     const fn new(tag: u8, rest: Rest) -> Self {
         Self { kind: tag + 1, rest }
@@ -49,7 +60,7 @@ impl Form {
     }
 
     pub const fn needs_its_type(self) -> bool {
-        matches!(self.rest, Rest::Unknown)
+        matches!(self.rest, Rest::Formatted | Rest::Unknown)
     }
 
     /// # Safety
@@ -62,6 +73,8 @@ impl Form {
                 Rest::Nothing => View::Word(self.kind - 1, held.cast().read()),
                 Rest::Text => View::String(held.cast::<Text<'a>>().as_ref().parts()),
                 Rest::TextStart => View::String(held.cast::<TextStart>().as_ref().parts()),
+                Rest::Missing(why) => View::Missing(why),
+                Rest::Formatted => View::Formatted,
                 Rest::Unknown if self.kind == 0 => View::Unknown,
                 Rest::Unknown => View::Elements(held.cast().read()),
             }

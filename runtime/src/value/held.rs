@@ -56,6 +56,8 @@ impl Held for Snapshot {
 pub struct Lent<'a, T: ?Sized, const SHOWN: bool>(pub &'a T);
 
 impl<T: Debug + ?Sized, const SHOWN: bool> Held for Lent<'_, T, SHOWN> {
+    const FORM: Form = if SHOWN { Form::UNKNOWN } else { Form::FORMATTED };
+
     #[inline]
     fn write(&self, out: &mut Encoder<'_>) {
         if SHOWN && out.shows_on_request() {
@@ -89,6 +91,8 @@ impl<T: Copy + Debug> Copied<T> {
 }
 
 impl<T: Copy + Debug> Held for Copied<T> {
+    const FORM: Form = if Self::FITS { Form::FORMATTED } else { AtEntry::<true>::FORM };
+
     #[inline]
     fn write(&self, out: &mut Encoder<'_>) {
         if !Self::FITS {
@@ -176,6 +180,8 @@ impl<const OWNED: bool> AtEntry<OWNED> {
 }
 
 impl<const OWNED: bool> Held for AtEntry<OWNED> {
+    const FORM: Form = if FORMATS_AT_ENTRY { Form::UNKNOWN } else { Form::missing(Self::REASON) };
+
     #[inline]
     fn write(&self, out: &mut Encoder<'_>) {
         match self.0.first() {
@@ -189,6 +195,8 @@ impl<const OWNED: bool> Held for AtEntry<OWNED> {
 pub struct Opaque;
 
 impl Held for Opaque {
+    const FORM: Form = Form::missing(Missing::NoDebug);
+
     #[inline]
     fn write(&self, out: &mut Encoder<'_>) {
         out.missing(Missing::NoDebug);

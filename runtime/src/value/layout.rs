@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::mem::offset_of;
 use std::ptr::NonNull;
 
-use super::encode::{Encoder, Formatting};
+use super::encode::{Encoder, Formatting, tag};
 use super::forms::{Form, View};
 use super::glance::{self, Glance, Kinds};
 use super::held::Held;
@@ -104,33 +104,40 @@ impl<'a> Arguments<'a> {
     /// Gives the length written.
     #[inline(always)]
     pub fn write(self, room: &mut [u8; ARGUMENT_BYTES], mut formatting: Formatting<'_>) -> usize {
-        let fields = self.fields();
-        let mut kept = fields.len() * RESERVED_BYTES;
-        fields.fold(0, |length, (field, held, view)| {
-            kept -= RESERVED_BYTES;
+        let (mut fields, mut length) = (self.fields(), 0);
+        while let Some((field, held, view)) = fields.next() {
+            let kept = fields.len() * RESERVED_BYTES;
             let formatting = formatting.as_mut().map(Option::as_deref_mut).map_err(|why| *why);
-            let place = (&mut *room, length, kept);
-            match (view, field.write) {
-                (View::Word(tag, word), _) => {
-                    append(place, formatting, |out| out.put(tag, word.to_le_bytes()))
+            // Each arm takes the encoder by value, so that in most it stays in registers.
+            let why_not = formatting.as_ref().err().copied();
+            let out = Encoder::with(room, formatting).after(length);
+            length = match (view, why_not) {
+                (View::Word(tag, word), _) => out.end_with_small(tag, word.to_le_bytes()),
+                (View::Missing(why), _) | (View::Formatted, Some(why)) => {
+                    out.end_with_small(tag::MISSING, [why as u8])
                 }
-                (View::String((known, length)), _) => {
-                    append(place, formatting, |out| out.string(known, length as usize))
+                (View::String((known, whole)), _) => {
+                    out.end_with(kept, |out| out.string(known, whole as usize))
                 }
-                // SAFETY: the field was made for the type that is there.
-                (_, Some(write)) => append(place, formatting, |out| unsafe { write(held, out) }),
-                (_, None) => length,
-            }
-        })
+                _ => out.end_with(kept, |out| {
+                    // SAFETY: the field was made for the type that is there.
+                    field.write.inspect(|write| unsafe { write(held, out) });
+                }),
+            };
+        }
+        length
     }
 
     #[inline(always)]
     pub fn glance(self, into: &Glance) -> Kinds {
-        self.fields().fold(0, |used, (.., view)| match view {
-            View::Word(_, word) | View::Elements(word) => into.keep(used, word),
-            View::String(parts) => into.keep_string(used, parts),
-            View::Unknown => used,
-        });
+        let mut used = 0;
+        for (.., view) in self.fields() {
+            used = match view {
+                View::Word(_, word) | View::Elements(word) => into.keep(used, word),
+                View::String(parts) => into.keep_string(used, parts),
+                _ => used,
+            };
+        }
         self.head().kinds
     }
 
@@ -163,17 +170,4 @@ impl<'a> Arguments<'a> {
             (field, held, field.form.view(held))
         })
     }
-}
-
-/// Writes a value after `length` bytes, leaves `kept` free, and gives the new length. Each kind of
-/// value has an encoder of its own, so that most stay in registers.
-#[inline(always)]
-fn append<'a>(
-    (room, length, kept): (&'a mut [u8; ARGUMENT_BYTES], usize, usize),
-    formatting: Formatting<'a>,
-    write: impl FnOnce(&mut Encoder<'a>),
-) -> usize {
-    let mut out = Encoder::with(room, formatting).after(length);
-    out.framed(kept, write);
-    out.length()
 }

@@ -147,7 +147,7 @@ macro_rules! string {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn encode(&self, out: &mut Encoder<'_>) {
                 let $value = self;
-                out.string($bytes, $bytes.len());
+                Text::of($bytes).write(out);
             }
         }
         pointer!([] $owned => $borrowed);
