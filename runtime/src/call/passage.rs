@@ -2,12 +2,14 @@
 //!
 //! `extern "C"` only says that a function cannot unwind, which spares each caller a landing pad.
 
+use std::ptr::NonNull;
+
 use crate::failure::{self, Exit, errors, panics};
 use crate::frame::slots::{DIRECT, Slot, Thread, Token, thread};
 use crate::recorder::{self, Outcome};
 use crate::site::Function;
 use crate::value::error::ErrorView;
-use crate::value::layout::Arguments;
+use crate::value::layout::{Arguments, Layout};
 
 /// A frame that the function hands back as it returns.
 pub trait Ending {
@@ -79,7 +81,9 @@ pub fn take_slot(
     } else if let Some(had) = task {
         take_slot_for_task(function, arguments, had)
     } else {
-        take_slot_for_call(function, arguments)
+        let (tuple, layout) = arguments.into_parts();
+        // SAFETY: these are the parts of arguments that outlive the call.
+        unsafe { take_slot_for_call(function, tuple, layout) }
     };
     // The slow way has filled it too, but a shared tail makes the fast way shorter.
     let slot = thread.slot(token);
@@ -90,11 +94,29 @@ pub fn take_slot(
     (token, slot)
 }
 
-#[cold]
-#[inline(never)]
-extern "C" fn take_slot_for_call(function: &'static Function, arguments: Arguments<'_>) -> Token {
-    take_slot_slowly(function, arguments, None)
+macro_rules! take_slot_for_call {
+    ($convention:literal) => {
+        /// # Safety
+        /// As for `Arguments::from_parts`.
+        #[cold]
+        #[inline(never)]
+        unsafe extern $convention fn take_slot_for_call(
+            function: &'static Function,
+            tuple: NonNull<u8>,
+            layout: NonNull<Layout<0>>,
+        ) -> Token {
+            // SAFETY: the caller says so.
+            take_slot_slowly(function, unsafe { Arguments::from_parts(tuple, layout) }, None)
+        }
+    };
 }
+
+// All of a function's arguments must survive this call, so it saves a register for each, even when
+// it does not make the call. This convention keeps the first two, and floats, by itself.
+#[cfg(target_arch = "x86_64")]
+take_slot_for_call!("win64");
+#[cfg(not(target_arch = "x86_64"))]
+take_slot_for_call!("C");
 
 #[cold]
 #[inline(never)]

@@ -46,7 +46,7 @@ impl Identity {
     /// The arguments are pinned with the future.
     #[inline(always)]
     fn of_async(arguments: Arguments<'_>) -> Self {
-        Self(arguments.address().addr())
+        Self(arguments.into_parts().0.addr())
     }
 }
 

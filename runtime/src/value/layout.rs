@@ -97,8 +97,15 @@ impl<'a> Arguments<'a> {
     }
 
     #[inline(always)]
-    pub fn address(self) -> NonNull<u8> {
-        self.tuple
+    pub fn into_parts(self) -> (NonNull<u8>, NonNull<Layout<0>>) {
+        (self.tuple, self.layout)
+    }
+
+    /// # Safety
+    /// They are the parts of arguments that live for `'a`.
+    #[inline(always)]
+    pub unsafe fn from_parts(tuple: NonNull<u8>, layout: NonNull<Layout<0>>) -> Self {
+        Self { tuple, layout, borrow: PhantomData }
     }
 
     /// Gives the length written.
