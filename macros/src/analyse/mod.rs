@@ -1,5 +1,6 @@
 //! Answers questions about a function, without changing it.
 
+pub mod accessor;
 pub mod callees;
 mod discards;
 pub mod hazards;

@@ -2,6 +2,7 @@
 
 use syn::{Attribute, Lifetime, Signature, Type};
 
+use crate::analyse::accessor::is_accessor;
 use crate::analyse::parameters::{expects_unused, holds};
 use crate::analyse::survey::Survey;
 use crate::analyse::types;
@@ -26,7 +27,7 @@ pub struct Shape {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum FrameKind {
     Slotted,
-    /// Small and `#[inline]`: a slot would keep its callers' loops from being vectorised.
+    /// Small and `#[inline]`, or an accessor: a slot would keep its callers' loops from being vectorised.
     Inline,
     /// It makes no call, so nobody could see its slot.
     Leaf,
@@ -52,7 +53,8 @@ impl Shape {
             FrameKind::Slotted
         } else if !survey.calls && returns.is_some() {
             FrameKind::Leaf
-        } else if is_small && has("inline") && !has("never") {
+        } else if is_small && (has("inline") || is_accessor(signature, &own.block)) && !has("never")
+        {
             FrameKind::Inline
         } else {
             FrameKind::Slotted
