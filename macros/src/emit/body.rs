@@ -68,7 +68,11 @@ pub fn assemble(
         true => {
             let ladder = error_ladder(private, &result, returns, signature, self_type);
             let borrow = (shape.frame == FrameKind::Async).then(|| quote!(&));
-            quote!(#ladder.finish(#result, #borrow #frame))
+            let way = local("way_out");
+            quote! {
+                let #way = #ladder.way_out();
+                if #way.is_err(&#result) { #way.fail((#result,), #borrow #frame) } else { #frame.leave(); #result }
+            }
         }
         false => quote!(#frame.leave(); #result),
     };

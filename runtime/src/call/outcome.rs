@@ -37,14 +37,14 @@ pub fn error_in<E>(_: &E) -> Rung<10, Result<(), E>, Open> {
 }
 
 /// One way to show an `E`.
-trait Style<E> {
+pub trait Style<E> {
     fn view<T>(error: &E, with: impl FnOnce(&ErrorView<'_>) -> T) -> T;
 }
 
 /// Declares a rung for the errors that meet `bounds`.
 macro_rules! rung {
     ($number:literal $style:ident [$($bounds:tt)*] [$($gates:tt)*] |$error:ident| { $($field:ident: $value:expr),* }) => {
-        struct $style;
+        pub struct $style;
 
         impl<E> Style<E> for $style where $($bounds)* {
             #[cfg_attr(not(debug_assertions), inline(always))]
@@ -55,8 +55,8 @@ macro_rules! rung {
 
         impl<T, E, Gate: $($gates)*> Rung<$number, Result<T, E>, Gate> where $($bounds)* {
             #[cfg_attr(not(debug_assertions), inline(always))]
-            pub fn finish(&self, result: Result<T, E>, frame: impl Ending) -> Result<T, E> {
-                finish::<$style, _, _>(result, frame)
+            pub fn way_out(&self) -> Fallible<$style> {
+                Fallible(PhantomData)
             }
 
             #[track_caller]
@@ -77,26 +77,44 @@ rung!(15 Neither [] [Sized] |_error| {});
 
 impl<T, Gate> Rung<16, T, Gate> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn finish(&self, value: T, frame: impl Ending) -> T {
-        frame.leave();
-        value
+    pub fn way_out(&self) -> Infallible {
+        Infallible
     }
 }
 
-/// Only the error has its address taken, so that a success can stay in registers.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn finish<S: Style<E>, T, E>(result: Result<T, E>, frame: impl Ending) -> Result<T, E> {
-    match result {
-        Err(error) => {
-            frame.fail(|call, arguments| {
-                failed::<S, E>(call.function, call.claim, call.at, arguments, &error)
-            });
-            Err(error)
-        }
-        success => {
-            frame.leave();
-            success
-        }
+// The expansion asks `is_err`, and moves its result only into `fail`. Had a success to pass through
+// our code too, it could not be built in the caller's memory, and its copy would stall the processor.
+pub struct Fallible<S>(PhantomData<S>);
+pub struct Infallible;
+
+impl<S> Fallible<S> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn is_err<T, E>(&self, result: &Result<T, E>) -> bool {
+        matches!(result, Err(_))
+    }
+
+    /// In a tuple, the result is a new place, and the old one can become the return value.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn fail<T, E>(self, (result,): (Result<T, E>,), frame: impl Ending) -> Result<T, E>
+    where
+        S: Style<E>,
+    {
+        let Err(error) = result else { unreachable!() };
+        frame.fail(|call, arguments| {
+            failed::<S, E>(call.function, call.claim, call.at, arguments, &error)
+        });
+        Err(error)
+    }
+}
+
+impl Infallible {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn is_err<T>(&self, _: &T) -> bool {
+        false
+    }
+
+    pub fn fail<T, F>(self, (value,): (T,), _: F) -> T {
+        value
     }
 }
 

@@ -13,7 +13,6 @@ use crate::value::layout::{Arguments, Layout};
 
 /// A frame that the function hands back as it returns.
 pub trait Ending {
-    fn leave(self);
     /// `report` gets the call's position and its arguments.
     fn fail(self, report: impl FnOnce(Position, Arguments<'_>));
 }
@@ -102,7 +101,7 @@ macro_rules! take_slot_for_call {
         #[inline(never)]
         unsafe extern $convention fn take_slot_for_call(
             function: &'static Function,
-            tuple: NonNull<u8>,
+            tuple: *const u8,
             layout: NonNull<Layout<0>>,
         ) -> Token {
             // SAFETY: the caller says so.
@@ -156,7 +155,7 @@ fn attend(thread: &Thread) {
 
 /// `give_up_slot` for a call that returns, in fewer bytes.
 #[inline]
-pub fn returned(token: Token) {
+pub extern "C" fn returned(token: Token) {
     #[cold]
     #[inline(never)]
     extern "C" fn slowly(token: Token) {

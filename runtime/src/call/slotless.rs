@@ -70,11 +70,6 @@ impl<T: Tuple> Host for Slotless<'_, T> {
 
 impl<T: Tuple> Ending for Slotless<'_, T> {
     #[inline(always)]
-    fn leave(self) {
-        mem::forget(self);
-    }
-
-    #[inline(always)]
     fn fail(self, report: impl FnOnce(Position, Arguments<'_>)) {
         let this = ManuallyDrop::new(self);
         report(this.position(), Arguments::of(&*this.copy()));

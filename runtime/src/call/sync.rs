@@ -81,11 +81,6 @@ impl Host for Call<'_> {
 
 impl Ending for Call<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn leave(self) {
-        Call::leave(self);
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
     fn fail(self, report: impl FnOnce(Position, Arguments<'_>)) {
         let this = ManuallyDrop::new(self);
         report(this.position(), this.arguments);

@@ -152,11 +152,6 @@ impl Host for Task<'_> {
 /// By reference, since a copy of fields that were just written would stall the processor.
 impl Ending for &Task<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn leave(self) {
-        Task::leave(self);
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
     fn fail(self, report: impl FnOnce(Position, Arguments<'_>)) {
         report(self.position(self.token.replace(Token::NONE)), self.arguments);
     }

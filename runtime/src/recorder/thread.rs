@@ -46,7 +46,7 @@ impl Identity {
     /// The arguments are pinned with the future.
     #[inline(always)]
     fn of_async(arguments: Arguments<'_>) -> Self {
-        Self(arguments.into_parts().0.addr())
+        Self(NonZero::new(arguments.into_parts().0.addr()).unwrap_or(NonZero::<usize>::MIN))
     }
 }
 

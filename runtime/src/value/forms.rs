@@ -66,17 +66,17 @@ impl Form {
     /// # Safety
     /// `held` points to a value of a type with this form, which lives for `'a`.
     #[inline(always)]
-    pub unsafe fn view<'a>(self, held: NonNull<u8>) -> View<'a> {
+    pub unsafe fn view<'a>(self, held: *const u8) -> View<'a> {
         // SAFETY: each arm casts to the type that declares such a form, or to its first field.
         unsafe {
             match self.rest {
-                Rest::Nothing => View::Word(self.kind - 1, held.cast().read()),
-                Rest::Text => View::String(held.cast::<Text<'a>>().as_ref().parts()),
-                Rest::TextStart => View::String(held.cast::<TextStart>().as_ref().parts()),
+                Rest::Nothing => View::Word(self.kind - 1, *held.cast()),
+                Rest::Text => View::String((*held.cast::<Text<'a>>()).parts()),
+                Rest::TextStart => View::String((*held.cast::<TextStart>()).parts()),
                 Rest::Missing(why) => View::Missing(why),
                 Rest::Formatted => View::Formatted,
                 Rest::Unknown if self.kind == 0 => View::Unknown,
-                Rest::Unknown => View::Elements(held.cast().read()),
+                Rest::Unknown => View::Elements(*held.cast()),
             }
         }
     }

@@ -37,16 +37,16 @@ pub struct Layout<const N: usize> {
 struct Field {
     offset: u32,
     form: Form,
-    write: Option<unsafe fn(NonNull<u8>, &mut Encoder<'_>)>,
+    write: Option<unsafe fn(*const u8, &mut Encoder<'_>)>,
 }
 
 impl Field {
     const fn of<H: Held>(offset: usize) -> Self {
         /// # Safety
         /// `held` points to an `H`.
-        unsafe fn write<H: Held>(held: NonNull<u8>, out: &mut Encoder<'_>) {
+        unsafe fn write<H: Held>(held: *const u8, out: &mut Encoder<'_>) {
             // SAFETY: the caller says so.
-            unsafe { held.cast::<H>().as_ref() }.write(out);
+            unsafe { &*held.cast::<H>() }.write(out);
         }
         let write = const { if H::FORM.needs_its_type() { Some(write::<H> as _) } else { None } };
         Self { offset: offset as u32, form: H::FORM, write }
@@ -85,7 +85,7 @@ tuples!([] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11 M 12 N 13 O 14 P 15
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Arguments<'a> {
-    tuple: NonNull<u8>,
+    tuple: *const u8,
     layout: NonNull<Layout<0>>,
     borrow: PhantomData<&'a ()>,
 }
@@ -93,18 +93,19 @@ pub struct Arguments<'a> {
 impl<'a> Arguments<'a> {
     #[inline(always)]
     pub fn of<T: Tuple>(tuple: &'a T) -> Self {
-        Self { tuple: NonNull::from_ref(tuple).cast(), layout: T::LAYOUT, borrow: PhantomData }
+        // Casts, and not calls, of which a debug build would have a copy for each signature.
+        Self { tuple: tuple as *const T as *const u8, layout: T::LAYOUT, borrow: PhantomData }
     }
 
     #[inline(always)]
-    pub fn into_parts(self) -> (NonNull<u8>, NonNull<Layout<0>>) {
+    pub fn into_parts(self) -> (*const u8, NonNull<Layout<0>>) {
         (self.tuple, self.layout)
     }
 
     /// # Safety
     /// They are the parts of arguments that live for `'a`.
     #[inline(always)]
-    pub unsafe fn from_parts(tuple: NonNull<u8>, layout: NonNull<Layout<0>>) -> Self {
+    pub unsafe fn from_parts(tuple: *const u8, layout: NonNull<Layout<0>>) -> Self {
         Self { tuple, layout, borrow: PhantomData }
     }
 
@@ -163,7 +164,7 @@ impl<'a> Arguments<'a> {
     }
 
     #[inline(always)]
-    fn fields(self) -> impl ExactSizeIterator<Item = (&'static Field, NonNull<u8>, View<'a>)> {
+    fn fields(self) -> impl ExactSizeIterator<Item = (&'static Field, *const u8, View<'a>)> {
         // SAFETY: the pointer was made from the whole layout, whose fields follow its head.
         let fields: &[Field] = unsafe {
             std::slice::from_raw_parts(
