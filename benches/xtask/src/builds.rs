@@ -65,12 +65,15 @@ fn program(attribute: &str) -> String {
         }
         _ = writeln!(
             functions,
-            "{attribute}\n#[inline(never)]\nfn f{number}({parameters}) -> Result<u64, Refused> {{
-                let sum = {number}{sum};
-                if sum % 97 == 0 {{
-                    return Err(Refused(sum));
-                }}
-                Ok(check(sum)? + 1)\n}}"
+            "{attribute}
+#[inline(never)]
+fn f{number}({parameters}) -> Result<u64, Refused> {{
+    let sum = {number}{sum};
+    if sum % 97 == 0 {{
+        return Err(Refused(sum));
+    }}
+    Ok(check(sum)? + 1)
+}}"
         );
         _ = writeln!(calls, "black_box(f{number}({values}).is_ok());");
     }

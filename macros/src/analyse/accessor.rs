@@ -2,10 +2,11 @@
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{Block, ReturnType, Signature};
+use syn::{Block, GenericArgument, PathArguments, ReturnType, Signature, Type};
 
 use super::callees::is_capitalised;
-use super::survey::{PLAIN_MACROS, for_each_token};
+use super::survey::PLAIN_MACROS;
+use super::types::{PRIMITIVES, last_segment};
 
 const MAX_TOKENS: usize = 64;
 
@@ -15,24 +16,29 @@ pub fn is_accessor(signature: &Signature, body: &Block) -> bool {
     if signature.receiver().is_none() || signature.inputs.len() > 1 {
         return false;
     }
-    let (mut names_primitive, mut names_more) = (false, false);
-    if let ReturnType::Type(_, returned) = &signature.output {
-        for_each_token(returned.to_token_stream(), &mut |token| match &*token.to_string() {
-            "bool" | "char" | "f32" | "f64" | "i8" | "i16" | "i32" | "i64" | "isize" | "u8"
-            | "u16" | "u32" | "u64" | "usize" => names_primitive = true,
-            "Option" | "Result" | "<" | ">" => {}
-            _ => names_more = true,
-        });
+    let gives_value = matches!(&signature.output, ReturnType::Type(_, ty) if is_primitive(ty));
+    if !gives_value && matches!(signature.output, ReturnType::Type(..)) {
+        return false;
     }
-    let mut scan = Scan { tokens: 0, calls_own_name: false, own: signature, names_primitive };
+    let mut scan = Scan { tokens: 0, calls_own_name: false, own: signature, gives_value };
     // Recursion must show in the report of a stack overflow.
     let forwards = || matches!(body.stmts[..], [syn::Stmt::Expr(syn::Expr::MethodCall(_), _)]);
-    !names_more && scan.passes(body.to_token_stream()) && (!scan.calls_own_name || forwards())
+    scan.passes(body.to_token_stream()) && (!scan.calls_own_name || forwards())
+}
+
+/// Perhaps as the value of an `Option` or a `Result`.
+fn is_primitive(ty: &Type) -> bool {
+    last_segment(ty).is_some_and(|last| match (&*last.ident.to_string(), &last.arguments) {
+        ("Option" | "Result", PathArguments::AngleBracketed(inner)) => {
+            matches!(inner.args.first(), Some(GenericArgument::Type(value)) if is_primitive(value))
+        }
+        (name, _) => PRIMITIVES.contains(&name),
+    })
 }
 
 struct Scan<'a> {
     own: &'a Signature,
-    names_primitive: bool,
+    gives_value: bool,
     tokens: usize,
     calls_own_name: bool,
 }
@@ -60,7 +66,7 @@ impl Scan<'_> {
             [rest @ .., Punct(dot), Ident(method)] if dot.as_char() == '.' => {
                 self.calls_own_name |= *method == self.own.ident;
                 let is_on_self = matches!(rest, [.., Ident(name)] if name == "self");
-                (is_empty || method == "unwrap_or") && (self.names_primitive || !is_on_self)
+                (is_empty || method == "unwrap_or") && (self.gives_value || !is_on_self)
             }
             [.., Ident(name), Punct(bang)] if bang.as_char() == '!' => {
                 name == "matches" || !PLAIN_MACROS.iter().any(|plain| name == plain)

@@ -8,7 +8,7 @@ use syn::{
     GenericArgument, PathArguments, PathSegment, ReturnType, Type, TypeParamBound, parse_quote,
 };
 
-const PRIMITIVES: &[&str] = &[
+pub(super) const PRIMITIVES: &[&str] = &[
     "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32",
     "u64", "u128", "usize",
 ];

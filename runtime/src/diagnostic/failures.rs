@@ -1,6 +1,8 @@
 //! Makes a diagnostic of each failure that the layers below hand up.
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Release};
 use std::thread;
 
 use super::{Diagnostic, Level, Note, Rule, Step, repeats, sink, slice, steps, submit};
@@ -13,10 +15,14 @@ use crate::value::{Capture, user};
 /// Receives an error that may have failed a test, with the start of its `Debug` text.
 pub(crate) static CANDIDATES: OnceLock<fn(&Diagnostic, &str)> = OnceLock::new();
 
+/// Set last, so that no thread goes on while another is still setting the panic hook.
+static IS_LISTENING: AtomicBool = AtomicBool::new(false);
+
 /// Opts the process in: from now on, failures are logged and panics are followed.
 pub(crate) fn enable() {
-    if Capture::current().is_none() {
-        Capture::from_environment().ok().flatten().unwrap_or_default().make_current();
+    if !IS_LISTENING.load(Acquire) {
+        let asked = Capture::from_environment().ok().flatten();
+        Capture::current().or(asked).unwrap_or_default().make_current();
         listen();
     }
 }
@@ -30,6 +36,7 @@ pub(crate) fn listen() {
     let (admits, before_abort) = (repeats::admits, super::untold::flush_at_end);
     let is_muted = repeats::is_muted;
     failure::listen(Receiver { admits, is_muted, receive, runs_user_code, before_abort });
+    IS_LISTENING.store(true, Release);
 }
 
 fn receive(finding: Finding) {

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::panic::{self, PanicHookInfo};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 
@@ -84,6 +85,9 @@ impl Drop for HookWitness {
 }
 
 pub(super) fn install_hook() {
+    // A second thread waits here, since its next panic must find the hook.
+    static SETTING: Mutex<()> = Mutex::new(());
+    let _alone = SETTING.lock();
     // To change the hook while panicking would panic.
     if thread::panicking() || HOOK_IS_SET.swap(true, Relaxed) {
         return;

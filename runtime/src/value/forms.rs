@@ -9,7 +9,7 @@ use super::Missing;
 use super::encode::{self, Encoder, tag};
 use super::glance::{ELEMENTS, Glance};
 use super::held::{Held, Snapshot};
-use super::plain::{Class, Plain};
+use super::plain::Plain;
 
 /// What a held type is in memory. Only this file makes one that promises a word.
 #[derive(Clone, Copy)]
@@ -82,9 +82,12 @@ impl Form {
     }
 }
 
-/// A scalar, or the length of some bytes.
+/// A scalar, with its tag.
 #[repr(transparent)]
 pub struct Word<const TAG: u8>(pub u64);
+
+/// All that is shown of bytes.
+pub type Length = Word<{ tag::BYTES }>;
 
 impl<const TAG: u8> Held for Word<TAG> {
     const FORM: Form = Form::new(TAG, Rest::Nothing);
@@ -127,10 +130,7 @@ impl<'a, T> Slice<'a, T> {
 }
 
 impl<T: Plain> Held for Slice<'_, T> {
-    const FORM: Form = match T::CLASS {
-        Class::Byte => Word::<{ tag::BYTES }>::FORM,
-        _ => Form::new(ELEMENTS, Rest::Unknown),
-    };
+    const FORM: Form = if T::IS_BYTE { Length::FORM } else { Form::new(ELEMENTS, Rest::Unknown) };
 
     fn write(&self, out: &mut Encoder<'_>) {
         self.get().encode(out);
@@ -142,50 +142,61 @@ impl<T: Plain> Held for Slice<'_, T> {
     }
 }
 
-/// The start of a list that the body may change or use up. Of bytes, only their number.
-#[repr(C)]
-pub struct ListStart<T> {
-    length: u64,
-    first: First,
-    of: PhantomData<fn() -> T>,
+/// Holds the start of a list that the body may change or use up, and none of its borrows.
+pub trait ListStart<T: ?Sized>: Held {
+    fn of(list: &[T]) -> Self
+    where
+        T: Sized;
 }
 
-union First {
-    words: MaybeUninit<[u64; 12]>,
-    encoded: Snapshot,
-}
-
-impl<T: Plain> ListStart<T> {
-    const CAPACITY: usize = if size_of::<T>() == 8 { 12 } else { encode::ELEMENTS };
-
+impl ListStart<u8> for Length {
     #[inline(always)]
-    pub fn of(list: &[T]) -> Self {
-        let first = match T::CLASS {
-            Class::Byte => First { words: MaybeUninit::uninit() },
-            Class::Word => First { words: start_of(list, Self::CAPACITY) },
-            Class::Other => First { encoded: Snapshot::of(list) },
-        };
-        Self { length: list.len() as u64, first, of: PhantomData }
+    fn of(bytes: &[u8]) -> Self {
+        Self(bytes.len() as u64)
     }
 }
 
-impl<T: Plain> Held for ListStart<T> {
-    const FORM: Form = Slice::<T>::FORM;
+impl<T: Plain + ?Sized> ListStart<T> for Snapshot {
+    #[inline]
+    fn of(list: &[T]) -> Self
+    where
+        T: Sized,
+    {
+        Snapshot::of(list)
+    }
+}
+
+/// The first of a list of scalars, as they are.
+#[repr(C)]
+pub struct Scalars<T> {
+    length: u64,
+    first: MaybeUninit<[u64; 12]>,
+    of: PhantomData<T>,
+}
+
+impl<T> Scalars<T> {
+    const CAPACITY: usize = {
+        assert!(align_of::<T>() <= align_of::<u64>());
+        if size_of::<T>() == size_of::<u64>() { 12 } else { encode::ELEMENTS }
+    };
+}
+
+impl<T: Plain + Copy> ListStart<T> for Scalars<T> {
+    #[inline(always)]
+    fn of(list: &[T]) -> Self {
+        Self { length: list.len() as u64, first: start_of(list, Self::CAPACITY), of: PhantomData }
+    }
+}
+
+impl<T: Plain + Copy> Held for Scalars<T> {
+    const FORM: Form = Form::new(ELEMENTS, Rest::Unknown);
 
     fn write(&self, out: &mut Encoder<'_>) {
-        let (length, first) = (self.length as usize, &self.first);
-        match T::CLASS {
-            Class::Byte => Word::<{ tag::BYTES }>(self.length).write(out),
-            Class::Word => {
-                // SAFETY: `of` copied so many, and such a type is `Copy` and aligned as a word.
-                let known = unsafe {
-                    from_raw_parts(first.words.as_ptr().cast(), length.min(Self::CAPACITY))
-                };
-                out.collection(tag::LIST, length, known.iter(), T::encode);
-            }
-            // SAFETY: `of` chose this field.
-            Class::Other => unsafe { &first.encoded }.write(out),
-        }
+        let length = self.length as usize;
+        // SAFETY: `of` copied so many, and `CAPACITY` checks their alignment.
+        let known =
+            unsafe { from_raw_parts(self.first.as_ptr().cast(), length.min(Self::CAPACITY)) };
+        out.collection(tag::LIST, length, known.iter(), T::encode);
     }
 
     #[inline(always)]
@@ -197,7 +208,7 @@ impl<T: Plain> Held for ListStart<T> {
 /// One plain copy into fresh memory, which the compiler aims straight at the frame, and leaves out
 /// of a call that cannot fail.
 #[inline(always)]
-fn start_of<T, Room>(list: &[T], capacity: usize) -> MaybeUninit<Room> {
+fn start_of<T: Copy, Room>(list: &[T], capacity: usize) -> MaybeUninit<Room> {
     assert!(capacity * size_of::<T>() <= size_of::<Room>());
     let (mut room, kept) = (MaybeUninit::<Room>::uninit(), list.len().min(capacity));
     // SAFETY: so many elements are there, and they fit.

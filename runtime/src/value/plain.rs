@@ -13,35 +13,29 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::encode::{Encoder, tag};
-use super::forms::{ListStart, Slice, Text, TextStart, Word};
+use super::forms::{Length, ListStart, Scalars, Slice, Text, TextStart, Word};
 use super::held::{Builtin, Held, Snapshot};
 
 /// To find the elements of a table that is mostly empty would take too long.
 const SPARSEST: usize = 64;
 
 pub trait Plain {
-    const CLASS: Class = Class::Other;
+    /// Slices of it show as a length.
+    const IS_BYTE: bool = false;
     /// What holds it when the body can use it up or write to it.
     type Copy: Held;
     /// What holds it behind a shared borrow, which outlives the call and cannot change.
     type Lent<'l>: Held
     where
         Self: 'l;
+    /// What holds a list of it when the body can use that up or write to it.
+    type List: ListStart<Self>;
 
     fn encode(&self, out: &mut Encoder<'_>);
 
     fn copy(&self) -> Self::Copy;
 
     fn lend(&self) -> Self::Lent<'_>;
-}
-
-/// What a list of a type is kept as.
-pub enum Class {
-    /// Its length.
-    Byte,
-    /// Its first elements, which are `Copy` and fit in a word.
-    Word,
-    Other,
 }
 
 /// The items of `Plain` that say what holds a value: a copy, and then a borrow.
@@ -70,7 +64,7 @@ macro_rules! holds {
 /// Types that are cheap to copy whole.
 macro_rules! scalar {
     ($type:ty => |$value:ident, $out:ident| $encode:expr) => {
-        scalar!($type => |$value, $out| $encode, holds!(|it| *it => Self););
+        scalar!($type => |$value, $out| $encode, type List = Snapshot; holds!(|it| *it => Self););
     };
     ($type:ty => |$value:ident, $out:ident| $encode:expr, $($item:tt)+) => {
         impl Plain for $type {
@@ -88,16 +82,20 @@ macro_rules! scalar {
 }
 
 macro_rules! word {
-    ($class:ident $tag:ident: $($type:ty)+ => |$value:ident| $word:expr) => {$(
+    ($tag:ident: $($type:ty)+ => |$value:ident| $word:expr) => {
+        $(word!($tag: $type => |$value| $word, Scalars<Self>, false);)+
+    };
+    ($tag:ident: $type:ty => |$value:ident| $word:expr, $list:ty, $is_byte:literal) => {
         scalar! {
             $type => |value, out| value.copy().write(out),
-            const CLASS: Class = Class::$class;
+            const IS_BYTE: bool = $is_byte;
+            type List = $list;
             holds! {
                 |it| { let $value = *it; Word($word) } => Word<{ tag::$tag }>,
                 <'l> it.copy() => Self::Copy
             }
         }
-    )+};
+    };
 }
 
 macro_rules! by_copy {
@@ -124,16 +122,16 @@ macro_rules! held_as_it_is {
     };
 }
 
-word!(Byte UNSIGNED: u8 => |value| value.into());
-word!(Word UNSIGNED: u16 u32 u64 usize => |value| value as u64);
-word!(Word SIGNED: i8 i16 i32 i64 isize => |value| value as u64);
-word!(Word UNSIGNED: NonZero<u8> NonZero<u16> NonZero<u32> NonZero<u64> NonZero<usize> => |value| value.get() as u64);
-word!(Word SIGNED: NonZero<i8> NonZero<i16> NonZero<i32> NonZero<i64> NonZero<isize> => |value| value.get() as u64);
-word!(Word UNSIGNED: Wrapping<u8> Wrapping<u16> Wrapping<u32> Wrapping<u64> => |value| value.0 as u64);
-word!(Word F32: f32 => |value| value.to_bits().into());
-word!(Word F64: f64 => |value| value.to_bits());
-word!(Word BOOL: bool => |value| value.into());
-word!(Word CHAR: char => |value| value.into());
+word!(UNSIGNED: u8 => |value| value.into(), Length, true);
+word!(UNSIGNED: u16 u32 u64 usize => |value| value as u64);
+word!(SIGNED: i8 i16 i32 i64 isize => |value| value as u64);
+word!(UNSIGNED: NonZero<u8> NonZero<u16> NonZero<u32> NonZero<u64> NonZero<usize> => |value| value.get() as u64);
+word!(SIGNED: NonZero<i8> NonZero<i16> NonZero<i32> NonZero<i64> NonZero<isize> => |value| value.get() as u64);
+word!(UNSIGNED: Wrapping<u8> Wrapping<u16> Wrapping<u32> Wrapping<u64> => |value| value.0 as u64);
+word!(F32: f32 => |value| value.to_bits().into());
+word!(F64: f64 => |value| value.to_bits());
+word!(BOOL: bool => |value| value.into());
+word!(CHAR: char => |value| value.into());
 scalar!(u128 => |value, out| out.put(tag::WIDE_UNSIGNED, value.to_le_bytes()));
 scalar!(i128 => |value, out| out.put(tag::WIDE_SIGNED, value.to_le_bytes()));
 scalar!(Duration => |value, out| out.put(tag::DURATION, value.as_nanos().to_le_bytes()));
@@ -142,6 +140,7 @@ scalar!(() => |_unit, out| out.collection(tag::TUPLE, 0, [].into_iter(), |(), _|
 macro_rules! string {
     ($($borrowed:ty, $owned:ty => |$value:ident| $bytes:expr;)+) => {$(
         impl Plain for $borrowed {
+            type List = Snapshot;
             holds!(|$value| TextStart::of($bytes) => TextStart, <'l> Text::of($bytes) => Text<'l>);
 
             #[cfg_attr(not(debug_assertions), inline(always))]
@@ -163,6 +162,7 @@ macro_rules! pointer {
     };
     (@plain [$($generics:tt)*] $type:ty => $target:ty) => {
         impl<$($generics)*> Plain for $type {
+            type List = Snapshot;
             holds! {
                 |it| <$target>::copy(it) => <$target as Plain>::Copy,
                 <'l> <$target>::lend(it) => <$target as Plain>::Lent<'l>
@@ -202,13 +202,14 @@ impl<'a, T: Plain + ?Sized> Builtin for &'a T {
 }
 
 impl<T: Plain> Plain for [T] {
-    holds!(|it| ListStart::of(it) => ListStart<T>, <'l> Slice::of(it) => Slice<'l, T>);
+    type List = Snapshot;
+    holds!(|it| ListStart::of(it) => T::List, <'l> Slice::of(it) => Slice<'l, T>);
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn encode(&self, out: &mut Encoder<'_>) {
-        match T::CLASS {
-            Class::Byte => out.put(tag::BYTES, (self.len() as u64).to_le_bytes()),
-            _ => out.collection(tag::LIST, self.len(), self.iter(), T::encode),
+        match T::IS_BYTE {
+            true => Word::<{ tag::BYTES }>(self.len() as u64).write(out),
+            false => out.collection(tag::LIST, self.len(), self.iter(), T::encode),
         }
     }
 }
@@ -217,6 +218,7 @@ impl<T: Plain> Plain for [T] {
 macro_rules! compound {
     ($([$($generics:tt)*] $type:ty => |$value:ident, $out:ident| $encode:expr;)+) => {$(
         impl<$($generics)*> Plain for $type {
+            type List = Snapshot;
             holds!(|it| Snapshot::of(it) => Snapshot);
 
             #[inline]
@@ -230,9 +232,9 @@ macro_rules! compound {
 }
 
 compound! {
-    [T: Plain] VecDeque<T> => |list, out| match T::CLASS {
-        Class::Byte => out.put(tag::BYTES, (list.len() as u64).to_le_bytes()),
-        _ => out.collection(tag::LIST, list.len(), list.iter(), T::encode),
+    [T: Plain] VecDeque<T> => |list, out| match T::IS_BYTE {
+        true => Word::<{ tag::BYTES }>(list.len() as u64).write(out),
+        false => out.collection(tag::LIST, list.len(), list.iter(), T::encode),
     };
     [T: Plain] LinkedList<T> => |list, out| out.collection(tag::LIST, list.len(), list.iter(), T::encode);
     [T: Plain] BinaryHeap<T> => |heap, out| out.collection(tag::LIST, heap.len(), heap.iter(), T::encode);
@@ -269,6 +271,7 @@ fn tagged<T: Plain, const N: usize>(tag: u8, values: [&T; N], out: &mut Encoder<
 }
 
 impl<T: Plain> Plain for Option<T> {
+    type List = Snapshot;
     holds!(|it| it.as_ref().map(T::copy) => Option<T::Copy>);
 
     #[inline]
@@ -297,6 +300,7 @@ impl<T: Held> Held for Option<T> {
 macro_rules! tuples {
     ($($length:literal: ($($type:ident $index:tt)+))+) => {$(
         impl<$($type: Plain),+> Plain for ($($type,)+) {
+            type List = Snapshot;
             holds!(|it| ($(it.$index.copy(),)+) => ($($type::Copy,)+));
 
             #[inline]

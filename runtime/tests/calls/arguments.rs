@@ -122,6 +122,51 @@ fn large_values_are_cut_and_say_so() {
 }
 
 #[test]
+fn the_start_of_a_changed_list_or_string_is_right_at_every_length() {
+    #[diagnose(report)]
+    fn clear(
+        narrow: &mut Vec<i16>,
+        wide: Vec<f64>,
+        names: Vec<&str>,
+        bytes: Vec<u8>,
+        text: &mut String,
+    ) -> Failed {
+        narrow.fill(0);
+        text.clear();
+        drop((wide, names, bytes));
+        Err("no")
+    }
+    fn start(list: &[impl fmt::Debug], kept: usize) -> String {
+        let first = format!("{:?}", &list[..list.len().min(kept)]);
+        match list.len().checked_sub(kept) {
+            Some(more @ 1..) => first.replace(']', &format!(", … {more} more]")),
+            _ => first,
+        }
+    }
+    for length in 0..70u8 {
+        let mut narrow = Vec::from_iter((0..length).map(|number| -i16::from(number)));
+        let wide = Vec::from_iter((0..length).map(f64::from));
+        let mut text = String::from_iter(('a'..='z').cycle().take(length.into()));
+        let quoted = match length {
+            ..=64 => format!("{text:?}"),
+            _ => format!("\"{}…\" ({length} bytes)", &text[..64]),
+        };
+        let expected = [
+            start(&narrow, 16),
+            start(&wide, 12),
+            r#"["a", "b"]"#.into(),
+            format!("[{length} bytes]"),
+            quoted,
+        ];
+        let bytes = vec![7; length.into()];
+        let finding = finding(|| clear(&mut narrow, wide, vec!["a", "b"], bytes, &mut text));
+        assert_eq!(values(&finding)[..3], expected[..3]);
+        assert_eq!(values(&finding)[3].replace("byte]", "bytes]"), expected[3]);
+        assert_eq!(values(&finding)[4], expected[4]);
+    }
+}
+
+#[test]
 fn what_is_missing_says_why() {
     #[derive(Debug)]
     struct Service(u8);

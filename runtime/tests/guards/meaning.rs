@@ -51,6 +51,16 @@ fn temporaries_drop_when_they_would() {
 }
 
 #[test]
+fn a_list_that_is_kept_keeps_none_of_its_borrows() {
+    fn words(text: &str) -> Vec<&str> {
+        text.split(' ').collect()
+    }
+    let mut text = String::from("a b");
+    let told = why(|| check!(words(&text).len() + usize::from(text.pop().is_some()) == 0));
+    assert!(told.contains(r#"words(&text) = ["a", "b"]"#), "{told}");
+}
+
+#[test]
 fn nothing_is_moved_and_no_borrow_lasts_longer() {
     struct Parts {
         name: String,

@@ -76,3 +76,19 @@ fn a_flood_prints_a_bounded_amount_and_its_count() {
     let ran = story("release", "flood", "");
     assert!(ran.ended(0).said("happened 199980 more times").stderr.len() < 20_000);
 }
+
+#[test]
+fn an_accessor_leaves_the_live_stack_of_a_release_build_and_stays_on_the_path() {
+    for (profile, stack) in [
+        ("debug", "Reader::byte Reader::kept Reader::peek"),
+        ("release", "Reader::byte Reader::kept"),
+    ] {
+        let ran = story(profile, "accessor", "");
+        assert_eq!(ran.said("in Reader::kept(").said("in Reader::peek(").stdout, stack);
+    }
+}
+
+#[test]
+fn threads_that_opt_in_at_once_each_find_their_panic() {
+    (0..200).for_each(|_| assert_eq!(story("debug", "race", "").stdout, "8"));
+}

@@ -48,8 +48,41 @@ fn share(total: u32, people: u32) -> u32 {
     total / people
 }
 
+struct Reader(fn() -> Result<u8, ParseIntError>);
+
+#[diagnose]
+impl Reader {
+    fn byte(&self, _: ()) -> Result<u8, ParseIntError> {
+        let names = diagnose::Stack::capture(0, 9).frames.into_iter().map(|frame| frame.function);
+        print!("{}", Vec::from_iter(names).join(" "));
+        (self.0)()
+    }
+
+    #[inline(never)]
+    fn kept(&self) -> Result<u8, ParseIntError> {
+        self.byte(())
+    }
+
+    fn peek(&self) -> Result<u8, ParseIntError> {
+        self.kept()
+    }
+}
+
+/// Each thread is the first to opt in.
+fn race() -> usize {
+    let start = std::sync::Barrier::new(8);
+    let collect = || {
+        start.wait();
+        diagnose::collect(|| std::panic::catch_unwind(|| share(9, 0))).len()
+    };
+    std::thread::scope(|scope| [(); 8].map(|()| scope.spawn(collect)).map(|it| it.join().unwrap())).iter().sum()
+}
+
 fn main() {
     let story = std::env::args().nth(1).unwrap();
+    if story == "race" {
+        return print!("{}", race());
+    }
     if story == "hook before" {
         std::panic::set_hook(Box::new(|_| eprintln!("own hook")));
     }
@@ -65,6 +98,7 @@ fn main() {
             return print!("{} {}", ALLOCATIONS.load(Relaxed) - before, FORMATS.load(Relaxed));
         }
         "report" => return diagnose::report(&order("x").unwrap_err()),
+        "accessor" => return diagnose::report(&Reader(|| "x".parse()).peek().unwrap_err()),
         "flood" => return (0..200_000).for_each(|_| diagnose::report(&order("x").unwrap_err())),
         _ => {}
     }
