@@ -29,8 +29,10 @@ fn compare(crates: &[(&str, &str)]) -> anyhow::Result<Vec<Measure>> {
         command.env("DIAGNOSE_CACHE_DIR", Package::cache()).env("CARGO_TARGET_DIR", "target");
         command
     };
-    // All workspaces share one build of the runtime.
-    scratch::output(&mut report(&Package::new("first", "", "fn main() {}")?.0))?;
+    // All workspaces share one build of the runtime, unless their lock file names it.
+    let Package(first) = Package::new("first", "", "fn main() {}")?;
+    fs::remove_file(first.join("Cargo.lock"))?;
+    scratch::output(&mut report(&first))?;
     for (name, version) in crates {
         let folder = download(name, version)?;
         let mut plain = Command::new(env!("CARGO"));

@@ -7,6 +7,7 @@ mod findings;
 mod markdown;
 mod merge;
 mod outputs;
+mod site;
 
 use std::fs;
 use std::path::PathBuf;
@@ -114,7 +115,10 @@ pub fn collect(
         say("error", format_args!("the build failed, so no report was written: {cause}"));
         return Ok((finished, None));
     }
-    let run = merge(&[fresh.path().into()], checkout, options.unreached)?;
+    let mut run = merge(&[fresh.path().into()], checkout, options.unreached)?;
+    if nothing_recorded && !options.all.all {
+        run.warnings.push("to report on code that does not use diagnose, add `--all`".into());
+    }
     // Only now do the records move, so that two runs at once each report on their own.
     let kept = output.join("records");
     let _ = fs::remove_dir_all(&kept);

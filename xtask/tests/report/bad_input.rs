@@ -32,6 +32,14 @@ fn a_failed_build_is_named_and_leaves_the_last_report() {
 }
 
 #[test]
+fn a_project_without_diagnose_is_told_of_all() {
+    let sandbox = Sandbox::new();
+    sandbox.write("Cargo.toml", "[package]\nname = 'plain'\nedition = '2024'\n[workspace]");
+    sandbox.write("src/main.rs", "fn main() {}");
+    sandbox.run("report").said(0, "found no records").said(0, "add `--all`");
+}
+
+#[test]
 fn an_unwritable_output_costs_no_other() {
     let sandbox = Sandbox::new();
     sandbox.record("in", &[finding("a", 1, Level::Error)]);
