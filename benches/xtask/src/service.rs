@@ -18,22 +18,18 @@ pub fn under_load() -> anyhow::Result<Vec<Measure>> {
     let bare = Server::start(&build("cache-off", "--cfg diagnose_off")?, &logs.join("bare"))?;
     let ours = Server::start(&program, &logs.join("ours"))?;
     let mut measures = Vec::new();
+    let mut printed = String::new();
     for (requests, total) in [("20000", "20,000"), ("980000", "a million")] {
         let mut load = Command::new(&program);
-        let printed = scratch::output(load.args(["load", requests, &bare.address, &ours.address]))?;
-        let number = |line: usize, unit: &str| -> anyhow::Result<f64> {
-            let before = printed.lines().nth(line).and_then(|line| line.split_once(unit));
-            Ok(before.and_then(|it| it.0.rsplit(' ').next()).context("no such figure")?.parse()?)
-        };
-        // The share is the median over turns that followed each other, so it holds less noise.
-        let (time, share) = (1e9 / number(0, " a second")?, number(1, "%")? / 100.0);
-        let servers = [("diagnose", &ours, time / share), (PEER, &bare, time)];
-        for (subject, server, time) in servers {
+        printed = scratch::output(load.args(["load", requests, &bare.address, &ours.address]))?;
+        for (subject, server) in [("diagnose", &ours), (PEER, &bare)] {
             let memory = peak_memory(server.process.id())?;
-            measures.extend([
-                Measure::new(&format!("one of {total} requests"), subject, time, Unit::Nanoseconds),
-                Measure::new(&format!("memory after {total}"), subject, memory, Unit::Bytes),
-            ]);
+            measures.push(Measure::new(
+                &format!("memory after {total}"),
+                subject,
+                memory,
+                Unit::Bytes,
+            ));
         }
         let output = fs::metadata(logs.join("ours"))?.len() as f64;
         measures.push(Measure::new(
@@ -42,6 +38,15 @@ pub fn under_load() -> anyhow::Result<Vec<Measure>> {
             output,
             Unit::Bytes,
         ));
+    }
+    let number = |line: usize, unit: &str| -> anyhow::Result<f64> {
+        let before = printed.lines().nth(line).and_then(|line| line.split_once(unit));
+        Ok(before.and_then(|it| it.0.rsplit(' ').next()).context("no such figure")?.parse()?)
+    };
+    // The share is the median over turns that followed each other, so it holds less noise.
+    let (time, share) = (1e9 / number(0, " a second")?, number(1, "%")? / 100.0);
+    for (subject, time) in [("diagnose", time / share), (PEER, time)] {
+        measures.push(Measure::new("a request", subject, time, Unit::Nanoseconds));
     }
     Ok(measures)
 }
