@@ -3,7 +3,7 @@
 use std::io;
 
 use super::Coverage;
-use super::stored::Stored;
+use super::stored::{Stored, Storing};
 use crate::diagnostic::Rule;
 use crate::location::Location;
 
@@ -48,7 +48,7 @@ impl Inventory {
     pub fn encode(&self) -> io::Result<Vec<u8>> {
         // An optimizer could otherwise split the header into instructions, where no one finds it.
         let mut bytes = std::hint::black_box(Self::HEADER).as_bytes().to_vec();
-        bytes.extend(super::line::json(&self.store())?);
+        bytes.extend(super::line::json(&Storing(self))?);
         Ok(bytes)
     }
 

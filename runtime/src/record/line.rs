@@ -58,11 +58,11 @@ pub(super) fn encode(
     head: &Head<'_>,
     body: Option<impl Serialize>,
 ) -> io::Result<()> {
-    out.extend(json(head)?);
+    out.append(&mut json(head)?);
     if let Some(body) = body {
         out.pop();
         out.extend_from_slice(BODY_KEY.as_bytes());
-        out.extend(json(&body)?);
+        out.append(&mut json(&body)?);
         out.push(b'}');
     }
     out.push(b'\n');

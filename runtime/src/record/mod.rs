@@ -34,6 +34,7 @@ pub use writer::Writer;
 
 use crate::guard::Guard;
 use crate::location::Location;
+use crate::value::redact::Redaction;
 
 /// How the name of a record file ends.
 pub const EXTENSION: &str = "jsonl";
@@ -62,7 +63,7 @@ impl From<&Guard> for Coverage {
     fn from(guard: &Guard) -> Self {
         Self {
             id: guard.id,
-            text: crate::Redaction::current().apply_to_code(guard.text()),
+            text: Redaction::current().apply_to_code(guard.text()),
             kind: guard.kind().to_string(),
             function: guard.function().into(),
             // A line that an origin map quotes has not been searched for secrets.

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::ser::{SerializeSeq, SerializeStruct};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Coverage, Inventory, Listed};
 use crate::diagnostic::{Diagnostic, Edge, Explanation, Graph, Level, Node, Note, Rule, Step};
@@ -14,36 +15,62 @@ use crate::location::{Location, Seal, Snippet};
 use crate::recorder::RecentCall;
 use crate::value::{Argument, Missing, Value};
 
-/// A part of the model, with a type of its own for the file.
+/// A part of the model. It is written as it stands, and read through a type of its own.
 pub(super) trait Stored {
-    type Wire: Serialize + DeserializeOwned + Default + PartialEq;
+    type Wire: DeserializeOwned + Default;
 
-    fn store(&self) -> Self::Wire;
+    /// Whether it is what a missing field is read as.
+    fn is_left_out(&self) -> bool;
+    fn store<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error>;
     fn load(wire: Self::Wire) -> Self;
 }
 
 pub(super) type Wire<T> = <T as Stored>::Wire;
 
+/// Hands a part of the model to a serializer.
+pub(super) struct Storing<'a, T>(pub &'a T);
+
+impl<T: Stored> Serialize for Storing<'_, T> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        self.0.store(out)
+    }
+}
+
 pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-/// Declares the wire type of each struct. Empty fields are left out of the file. A field that the
-/// model gains fails to compile here until it is listed. `- field` is stored elsewhere.
+fn field<S: SerializeStruct>(
+    out: &mut S,
+    name: &'static str,
+    value: &impl Stored,
+) -> Result<(), S::Error> {
+    if value.is_left_out() { Ok(()) } else { out.serialize_field(name, &Storing(value)) }
+}
+
+/// Declares the wire type of each struct. A field that the model gains fails to compile here until
+/// it is listed. `- field` is stored elsewhere.
 macro_rules! structs {
     ($($name:ident as $wire:ident { $($field:ident: $type:ty),* } $(- $unstored:ident)?)*) => {$(
-        #[derive(Default, PartialEq, Serialize, Deserialize)]
+        #[derive(Default, Deserialize)]
         #[serde(default)]
         pub(super) struct $wire {
-            $(#[serde(skip_serializing_if = "is_default")] $field: Wire<$type>,)*
+            $($field: Wire<$type>,)*
         }
 
         impl Stored for $name {
             type Wire = $wire;
 
             #[inline]
-            fn store(&self) -> $wire {
-                $wire { $($field: self.$field.store(),)* }
+            fn is_left_out(&self) -> bool {
+                $(self.$field.is_left_out())&&*
+            }
+
+            fn store<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+                // JSON needs no count of the fields.
+                let mut out = out.serialize_struct(stringify!($name), 0)?;
+                $(field(&mut out, stringify!($field), &self.$field)?;)*
+                out.end()
             }
 
             #[inline]
@@ -102,6 +129,35 @@ structs! {
     }
 }
 
+/// Implements `Stored` from a wire type and three expressions of one variable: whether it is left
+/// out, what is written for it, and what is made of it when it is read.
+macro_rules! conversions {
+    ($(
+        $(for<$item:ident>)? ($type:ty) as $wire:ty:
+            |$it:ident| $is_left_out:expr, $stored:expr, $loaded:expr;
+    )*) => {$(
+        impl$(<$item: Stored>)? Stored for $type {
+            type Wire = $wire;
+
+            #[inline]
+            fn is_left_out(&self) -> bool {
+                let $it = self;
+                $is_left_out
+            }
+
+            fn store<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+                let $it = self;
+                $stored.serialize(out)
+            }
+
+            #[inline]
+            fn load($it: $wire) -> Self {
+                $loaded
+            }
+        }
+    )*};
+}
+
 /// Declares the wire type of each enum. Its first variant is the one that is left out.
 macro_rules! enums {
     ($($name:ident as $wire:ident { $($variant:ident),* })*) => {$(
@@ -109,16 +165,15 @@ macro_rules! enums {
         #[serde(rename_all = "kebab-case")]
         pub(super) enum $wire { #[default] $($variant,)* }
 
-        impl Stored for $name {
-            type Wire = $wire;
-
-            fn store(&self) -> $wire {
-                match self { $(Self::$variant => $wire::$variant,)* }
+        impl From<$name> for $wire {
+            fn from(model: $name) -> Self {
+                match model { $($name::$variant => Self::$variant,)* }
             }
+        }
 
-            fn load(wire: $wire) -> Self {
-                match wire { $($wire::$variant => Self::$variant,)* }
-            }
+        conversions! {
+            ($name) as $wire: |it| is_default(&$wire::from(*it)), $wire::from(*it),
+                match it { $($wire::$variant => Self::$variant,)* };
         }
     )*};
 }
@@ -133,61 +188,60 @@ enums! {
     }
 }
 
-#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(super) enum WireValue {
-    Shown(String),
+pub(super) enum WireValue<T> {
+    Shown(T),
     #[default]
     Redacted,
-    Missing(String, WireMissing),
+    Missing(T, WireMissing),
 }
 
 type Text = Cow<'static, str>;
 
-/// Implements `Stored` from a wire type and the two conversions.
-macro_rules! conversions {
-    ($($(for<$item:ident>)? ($type:ty) as $wire:ty: $store:expr, $load:expr;)*) => {$(
-        impl$(<$item: Stored>)? Stored for $type {
-            type Wire = $wire;
-
-            #[inline]
-            fn store(&self) -> $wire {
-                let store: fn(&Self) -> $wire = $store;
-                store(self)
-            }
-
-            fn load(wire: $wire) -> Self {
-                let load: fn($wire) -> Self = $load;
-                load(wire)
-            }
-        }
-    )*};
-}
-
 conversions! {
-    (bool) as Self: Self::clone, Self::from;
-    (u32) as Self: Self::clone, Self::from;
-    (u64) as Self: Self::clone, Self::from;
-    (usize) as Self: Self::clone, Self::from;
-    ((u32, u32)) as Self: Self::clone, Self::from;
-    (String) as Self: Self::clone, Self::from;
-    (Text) as Self: Self::clone, Self::from;
-    (Cow<'static, [Text]>) as Vec<Text>: |tags| tags.to_vec(), Self::from;
-    (Duration) as u64: |time| time.as_nanos().try_into().unwrap_or(u64::MAX), Self::from_nanos;
-    for<T> (Option<T>) as Option<T::Wire>: |item| item.as_ref().map(T::store), |wire| wire.map(T::load);
-    for<T> (Box<T>) as Box<T::Wire>: |item| T::store(item).into(), |wire| T::load(*wire).into();
-    for<T> (Vec<T>) as Vec<T::Wire>:
-        |items| items.iter().map(T::store).collect(),
-        |wire| wire.into_iter().map(T::load).collect();
-    (Value) as WireValue:
-        |value| match value {
-            Value::Shown(text) => WireValue::Shown(text.clone()),
+    (bool) as Self: |it| !it, it, it;
+    (u32) as Self: |it| *it == 0, it, it;
+    (u64) as Self: |it| *it == 0, it, it;
+    (usize) as Self: |it| *it == 0, it, it;
+    ((u32, u32)) as Self: |it| *it == (0, 0), it, it;
+    (String) as Self: |it| it.is_empty(), it, it;
+    (Text) as Self: |it| it.is_empty(), it, it;
+    (Cow<'static, [Text]>) as Self: |it| it.is_empty(), it, it;
+    (Duration) as u64:
+        |it| it.is_zero(), u64::try_from(it.as_nanos()).unwrap_or(u64::MAX), Self::from_nanos(it);
+    for<T> (Option<T>) as Option<T::Wire>: |it| it.is_none(), it.as_ref().map(Storing), it.map(T::load);
+    for<T> (Box<T>) as Box<T::Wire>: |it| T::is_left_out(it), Storing(&**it), T::load(*it).into();
+    (Value) as WireValue<String>:
+        |it| matches!(it, Value::Redacted),
+        match it {
+            Value::Shown(text) => WireValue::Shown(text),
             Value::Redacted => WireValue::Redacted,
-            Value::Missing { type_name, why } => WireValue::Missing(type_name.clone(), why.store()),
+            Value::Missing { type_name, why } => WireValue::Missing(type_name, (*why).into()),
         },
-        |wire| match wire {
+        match it {
             WireValue::Shown(text) => Value::Shown(text),
             WireValue::Redacted => Value::Redacted,
             WireValue::Missing(type_name, why) => Value::Missing { type_name, why: Stored::load(why) },
         };
+}
+
+impl<T: Stored> Stored for Vec<T> {
+    type Wire = Vec<T::Wire>;
+
+    fn is_left_out(&self) -> bool {
+        self.is_empty()
+    }
+
+    fn store<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let mut out = out.serialize_seq(Some(self.len()))?;
+        for item in self {
+            out.serialize_element(&Storing(item))?;
+        }
+        out.end()
+    }
+
+    fn load(wire: Self::Wire) -> Self {
+        wire.into_iter().map(T::load).collect()
+    }
 }

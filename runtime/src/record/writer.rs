@@ -8,7 +8,7 @@ use std::process;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::line::{self, FORMAT, Head, Header, Kind, VERSION};
-use super::stored::Stored;
+use super::stored::Storing;
 use super::{Coverage, EXTENSION, Process};
 use crate::diagnostic::{Diagnostic, Level};
 use crate::recorder::file::{self, Destination};
@@ -60,7 +60,7 @@ impl Writer {
         thread: Option<&str>,
         count: u64,
     ) -> io::Result<()> {
-        let (level, thread) = (level.store(), thread.unwrap_or_default().into());
+        let (level, thread) = (level.into(), thread.unwrap_or_default().into());
         let kind = Kind::Repeats;
         self.record(&Head { kind, id: fingerprint, level, count, thread, ..Head::default() }, None)
     }
@@ -78,14 +78,14 @@ impl Writer {
         let mut lines = Vec::new();
         for guard in guards {
             let head = Head { kind: Kind::Guard, id: guard.id, ..Head::default() };
-            line::encode(&mut lines, &head, Some(guard.store()))?;
+            line::encode(&mut lines, &head, Some(Storing(&guard)))?;
         }
         self.append(lines)
     }
 
     fn record(&self, head: &Head<'_>, diagnostic: Option<&Diagnostic>) -> io::Result<()> {
         let mut line = Vec::new();
-        line::encode(&mut line, head, diagnostic.map(Stored::store))?;
+        line::encode(&mut line, head, diagnostic.map(Storing))?;
         self.append(line)
     }
 
@@ -116,7 +116,7 @@ fn head(kind: Kind, diagnostic: &Diagnostic) -> Head<'_> {
     Head {
         kind,
         id: diagnostic.fingerprint(),
-        level: diagnostic.level.store(),
+        level: diagnostic.level.into(),
         count: diagnostic.count,
         thread: diagnostic.thread.as_deref().unwrap_or_default().into(),
         suppressed: diagnostic.suppression.is_some(),
@@ -134,7 +134,7 @@ fn start(path: &Path, process: &Process) -> io::Result<File> {
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     // A clone never takes the place of a standard stream that is closed.
     let file = options.append(true).create_new(true).open(path)?.try_clone()?;
-    let mut header = super::line::json(&Header { format: FORMAT, version: VERSION, process })?;
+    let mut header = line::json(&Header { format: FORMAT, version: VERSION, process })?;
     header.push(b'\n');
     write(&file, &header)?;
     Ok(file)
