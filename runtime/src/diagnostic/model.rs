@@ -108,9 +108,7 @@ impl Diagnostic {
 
     /// The same for every occurrence of one rule at one place, in every build.
     pub fn fingerprint(&self) -> u64 {
-        if self.anchor.is_empty() {
-            return content_hash(&format!("{}\n{}", self.rule.id, self.location));
-        }
-        content_hash(&format!("{}\n{}", self.rule.id, self.anchor))
+        let hash = |place: &str| content_hash(&[&self.rule.id, "\n", place].concat());
+        if self.anchor.is_empty() { hash(&self.location.to_string()) } else { hash(&self.anchor) }
     }
 }

@@ -34,18 +34,21 @@ pub(super) fn write<'a>(out: &mut Json, places: &mut Places<'a>, finding: &'a Di
         }
     });
     list(out, r#""codeFlows":["#, |out| {
-        let path: Vec<_> = frames.iter().filter(|(link, _)| *link == Link::Failed).collect();
+        let path = frames.iter().filter(|(link, _)| *link == Link::Failed);
+        let length = path.clone().count();
         flow(out, "The path of the failure, from where it began.", |out| {
-            for (index, (_, location)) in path.iter().enumerate() {
+            for (index, (_, location)) in path.enumerate() {
                 out.raw("{").repeat(location.clone()).raw(",");
-                out.raw(if index == 0 { "" } else { r#""kinds":["return"],"# });
-                out.number(r#""nestingLevel":"#, path.len() - index).close("},");
+                if index > 0 {
+                    out.raw(r#""kinds":["return"],"#);
+                }
+                out.number(r#""nestingLevel":"#, length - index).close("},");
             }
         });
         let steps = finding.steps.iter().map(|step| (&step.message, &step.location));
         flow(out, "The steps, in order.", |out| labelled_steps(out, places, steps));
         // GitHub shows no stacks, so what the path lacks needs a flow of its own.
-        if path.len() < frames.len() {
+        if length < frames.len() {
             flow(out, "The calls, oldest first.", |out| {
                 for (depth, (_, location)) in (1..).zip(frames.iter().rev()) {
                     out.raw("{").repeat(location.clone()).raw(",");
@@ -148,7 +151,7 @@ fn stack<'a>(
 #[inline]
 fn write_graph<'a>(out: &mut Json, places: &mut Places<'a>, graph: &'a Graph) {
     let id = |out: &mut Json, key: &str, index: usize| {
-        out.raw(key).digits(index as u64);
+        out.raw(key).digits(index);
         out.raw("\",");
     };
     let nodes = &graph.nodes[..graph.nodes.len().min(MAX_STEPS)];

@@ -43,20 +43,16 @@ impl Json {
     /// Writes `key` and a number, within the 32 bits that .NET consumers read.
     #[inline]
     pub fn number(&mut self, key: &str, number: impl TryInto<i32>) -> &mut Self {
-        self.raw(key).digits(number.try_into().unwrap_or(i32::MAX).unsigned_abs().into());
+        self.raw(key).digits(number.try_into().unwrap_or(i32::MAX).unsigned_abs());
         self.raw(",")
     }
 
     #[inline]
-    pub fn digits(&mut self, number: u64) {
-        if number >= 100 {
-            self.digits(number / 100);
+    pub fn digits(&mut self, number: impl itoa::Integer) {
+        // A call of `memcpy` would take longer than these few bytes.
+        for digit in itoa::Buffer::new().format(number).bytes() {
+            self.text.push(char::from(digit));
         }
-        let pair = (number % 100) as u8;
-        if number >= 10 {
-            self.text.push(char::from(b'0' + pair / 10));
-        }
-        self.text.push(char::from(b'0' + pair % 10));
     }
 
     /// Writes `key` and a string.
@@ -88,18 +84,13 @@ impl Json {
     /// Continues a string with exactly `value`.
     #[inline]
     pub fn data(&mut self, value: &str) -> &mut Self {
-        self.escaped(value, DATA, |out, character| match character {
-            '"' | '\\' => pair(out, '\\', character),
-            '\n' => pair(out, '\\', 'n'),
-            _ if text::is_unsafe(character) => _ = write!(out, r"\u{:04x}", u32::from(character)),
-            _ => out.push(character),
-        })
+        self.escaped(value, DATA)
     }
 
     /// Continues a message with `words`, so that they form no placeholder, link or command.
     #[inline]
     pub fn words(&mut self, words: &str) -> &mut Self {
-        self.escaped(words, WORDS, word_character)
+        self.escaped(words, WORDS)
     }
 
     /// Like `words`, but stops with `…` rather than add more than `room` bytes.
@@ -122,14 +113,9 @@ impl Json {
         false
     }
 
-    /// Copies runs of bytes that lack the flag `special`, and passes the rest to `escape`.
+    /// Copies runs of bytes that lack the flag `special`, and escapes the rest.
     #[inline(always)]
-    fn escaped(
-        &mut self,
-        value: &str,
-        special: u8,
-        escape: impl Fn(&mut String, char),
-    ) -> &mut Self {
+    fn escaped(&mut self, value: &str, special: u8) -> &mut Self {
         let mut rest = value;
         while let Some(at) = find(rest.as_bytes(), special) {
             let (run, tail) = rest.split_at(at);
@@ -137,7 +123,11 @@ impl Json {
                 self.text.push_str(run);
             }
             let mut characters = tail.chars();
-            characters.next().into_iter().for_each(|character| escape(&mut self.text, character));
+            match characters.next() {
+                Some(character) if special == WORDS => word_character(&mut self.text, character),
+                Some(character) => data_character(&mut self.text, character),
+                None => {}
+            }
             rest = characters.as_str();
         }
         if rest.is_empty() { self } else { self.raw(rest) }
@@ -149,9 +139,27 @@ impl Json {
 fn find(bytes: &[u8], special: u8) -> Option<usize> {
     let flags = |byte: &u8| FLAGS[usize::from(*byte)];
     let is_plain =
-        |four: &&[u8; 4]| four.iter().fold(0, |all, byte| all | flags(byte)) & special == 0;
-    let plain = bytes.as_chunks().0.iter().take_while(is_plain).count() * 4;
-    Some(plain + bytes[plain..].iter().position(|byte| flags(byte) & special != 0)?)
+        |four: &[u8; 4]| four.iter().fold(0, |all, byte| all | flags(byte)) & special == 0;
+    let mut rest = bytes;
+    while let Some((four, after)) = rest.split_first_chunk()
+        && is_plain(four)
+    {
+        rest = after;
+    }
+    if rest.len() < 4 && bytes.last_chunk().is_some_and(is_plain) {
+        return None;
+    }
+    Some(bytes.len() - rest.len() + rest.iter().position(|byte| flags(byte) & special != 0)?)
+}
+
+#[inline(always)]
+fn data_character(out: &mut String, character: char) {
+    match character {
+        '"' | '\\' => pair(out, '\\', character),
+        '\n' => pair(out, '\\', 'n'),
+        _ if text::is_unsafe(character) => _ = write!(out, r"\u{:04x}", u32::from(character)),
+        _ => out.push(character),
+    }
 }
 
 #[inline(always)]

@@ -69,7 +69,10 @@ pub(super) fn write(
 pub(super) fn call(out: &mut Json, frame: &Frame) {
     out.raw(frame.link.phrase()).raw(" ").words(&frame.function).words("(");
     for (index, argument) in frame.arguments.iter().enumerate() {
-        out.raw(if index == 0 { "" } else { ", " }).words(&argument.name).raw(": ");
+        if index > 0 {
+            out.raw(", ");
+        }
+        out.words(&argument.name).raw(": ");
         match &argument.value {
             Value::Shown(shown) => out.words(&text::cut(shown, 1_000)),
             other => out.words(&other.to_string()),
@@ -109,7 +112,7 @@ fn occurrences(out: &mut Json, site: &Site<'_>) {
     }
     for (index, test) in site.tests.iter().enumerate() {
         if out.len() > TAIL_BYTES / 3 {
-            out.raw(" and ").digits((site.tests.len() - index) as u64);
+            out.raw(" and ").digits(site.tests.len() - index);
             out.raw(" more");
             break;
         }
@@ -121,7 +124,7 @@ fn occurrences(out: &mut Json, site: &Site<'_>) {
 /// Consumers show only the related locations that the message links to.
 #[inline]
 fn links(out: &mut Json, related: &[Related<'_>]) {
-    for (id, (label, _)) in (1..).zip(related) {
+    for (id, (label, _)) in (1_u32..).zip(related) {
         let before = out.len();
         let label = if label.is_empty() { "here" } else { label };
         let label = text::escape(&text::cut(label, 60)).replace(['[', ']', '\\'], " ");

@@ -124,7 +124,7 @@ impl Log {
 
     #[inline]
     fn sites<'a>(&self, findings: Findings<'_, 'a>) -> Vec<Site<'a>> {
-        let mut sites = HashMap::<u64, Site<'a>>::new();
+        let mut sites = HashMap::<u64, Site<'a>>::with_capacity(findings.size_hint().0.min(1_024));
         for finding in findings {
             let fingerprint = finding.fingerprint();
             let new = self.baseline.as_ref().map(|known| !known.contains(&fingerprint));

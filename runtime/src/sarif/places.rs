@@ -16,6 +16,7 @@ pub(super) const BASES: &str = concat!(
 
 /// Longer source text is left out.
 const MAX_SNIPPET_BYTES: usize = 2_000;
+const TYPICAL_FILES: usize = 16;
 
 /// Writes locations. Each path is converted once.
 pub(super) struct Places<'a> {
@@ -34,7 +35,12 @@ struct File<'a> {
 
 impl<'a> Places<'a> {
     pub fn new(base: &'a str) -> Self {
-        Self { base, known: HashMap::new(), files: Vec::new(), latest: 0 }
+        Self {
+            base,
+            known: HashMap::with_capacity(TYPICAL_FILES),
+            files: Vec::with_capacity(TYPICAL_FILES),
+            latest: 0,
+        }
     }
 
     #[inline]
@@ -139,25 +145,23 @@ fn uri(base: &str, path: &str) -> (String, &'static str) {
         segments.drain(..at);
         id = "EXTERNAL";
     }
-    (
-        percent_encode(
-            if segments.is_empty() { "_".into() } else { segments.join("/") }.as_str(),
-            "/",
-        ),
-        id,
-    )
+    let path = if segments.is_empty() { "_".into() } else { segments.join("/") };
+    (percent_encode(&path, "/"), id)
 }
 
 /// Encodes all but the characters that are unreserved in a URI, and those in `kept`.
 #[inline]
 pub(super) fn percent_encode(text: &str, kept: &str) -> String {
-    text.bytes().fold(String::with_capacity(text.len()), |mut out, byte| {
-        if byte.is_ascii_alphanumeric() || b"-._~".iter().chain(kept.as_bytes()).any(|b| *b == byte)
+    let mut out = String::with_capacity(text.len());
+    for byte in text.bytes() {
+        if byte.is_ascii_alphanumeric()
+            || b"-._~".contains(&byte)
+            || kept.bytes().any(|it| it == byte)
         {
             out.push(char::from(byte));
         } else {
             let _ = write!(out, "%{byte:02X}");
         }
-        out
-    })
+    }
+    out
 }

@@ -79,10 +79,11 @@ fn rule(out: &mut Json, rule: &Rule) {
         out.string(r#""name":"#, &cut(&rule.name, 250));
     }
     out.message(r#""shortDescription":"#, summary).message(r#""fullDescription":"#, &description);
-    out.raw(r#""help":{"text":""#).words(&description);
+    let start = out.raw(r#""help":{"text":""#).len();
+    let help = start..out.words(&description).len();
     // Markdown in SARIF must hold no HTML.
     if !description.contains('<') {
-        out.raw(r#"","markdown":""#).words(&description);
+        out.raw(r#"","markdown":""#).repeat(help);
     }
     out.raw(r#""},"#);
     url(out, r#""helpUri":"#, rule.help_url.as_deref());

@@ -1,6 +1,6 @@
 //! What a report says below its headline, as escaped lines. SARIF messages use the same words.
 
-use std::fmt::Display;
+use std::fmt::{Display, Write};
 use std::iter;
 
 use super::fold::fold;
@@ -57,12 +57,15 @@ pub(crate) fn place(location: &Location) -> String {
 }
 
 /// The first few of `names`, each between backticks.
-pub(crate) fn quoted(names: &[impl Display]) -> String {
-    let shown: Vec<_> = names.iter().take(MAX_NAMES).map(|name| format!("`{name}`")).collect();
-    match names.len() - shown.len() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
+fn quoted(names: &[impl Display]) -> String {
+    let mut text = String::new();
+    for (index, name) in names.iter().take(MAX_NAMES).enumerate() {
+        _ = write!(text, "{}`{name}`", if index > 0 { ", " } else { "" });
     }
+    if names.len() > MAX_NAMES {
+        _ = write!(text, " and {} more", names.len() - MAX_NAMES);
+    }
+    text
 }
 
 #[derive(Default)]

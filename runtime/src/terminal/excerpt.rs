@@ -17,13 +17,14 @@ pub(super) fn marked(
     let snippet = location.snippet.as_ref().or(diagnostic.source.as_ref())?;
     let skipped = location.line.checked_sub(snippet.line)? as usize;
     let wanted = location.last_line().saturating_sub(location.line) as usize + 1;
-    let lines: Vec<_> = snippet.text.lines().skip(skipped).take(wanted).collect();
-    if lines.iter().map(|line| line.len() + 1).sum::<usize>() > MAX_BYTES {
-        return None;
+    let (mut lines, mut bytes) = (Vec::new(), 0);
+    for line in snippet.text.lines().skip(skipped).take(wanted) {
+        bytes += line.len() + 1;
+        if bytes > MAX_BYTES {
+            return None;
+        }
+        lines.push(line.chars().map(harmless).collect::<String>());
     }
-    // One character replaces one, so that columns stay right.
-    let hide = |character| character != '\t' && text::is_unsafe(character);
-    let lines: Vec<_> = lines.iter().map(|line| line.replace(hide, "\u{fffd}")).collect();
     let (first, last, source) = (lines.first()?, lines.last()?, lines.join("\n"));
 
     let indent = first.len() - first.trim_start().len();
@@ -36,6 +37,11 @@ pub(super) fn marked(
     let span = start..start.max(source.len() - last.len() + end);
     let mark = AnnotationKind::Primary.span(span).label(label);
     Some(Snippet::source(source).line_start(location.line as usize).annotation(mark))
+}
+
+/// One character replaces one, so that columns stay right.
+fn harmless(character: char) -> char {
+    if character != '\t' && text::is_unsafe(character) { '\u{fffd}' } else { character }
 }
 
 fn offset(line: &str, column: u32) -> usize {

@@ -42,10 +42,11 @@ pub(crate) fn fold(frames: &[Frame]) -> Vec<Kept<'_>> {
         (&newer.function, &newer.path, newer.link) == (&older.function, &older.path, older.link)
             && older.error.is_none()
     };
-    let kept = without_recursion(frames.len(), repeats, |index| frames[index].folded.into());
-    let mut kept: Vec<_> = kept
-        .map(|(index, left_out)| Kept { frame: &frames[index], left_out, recursive: true })
-        .collect();
+    let staying = without_recursion(frames.len(), repeats, |index| frames[index].folded.into());
+    let mut kept = Vec::with_capacity(frames.len().min(NEWEST + OLDEST));
+    for (index, left_out) in staying {
+        kept.push(Kept { frame: &frames[index], left_out, recursive: true });
+    }
     if kept.len() > NEWEST + OLDEST {
         let middle = kept.drain(NEWEST..kept.len() - OLDEST);
         let left_out: u64 = middle.map(|kept| 1 + kept.left_out).sum();

@@ -46,17 +46,21 @@ pub(crate) fn paragraph(text: &str) -> String {
 }
 
 /// `text` with one space in place of each run of white space.
-pub(crate) fn unwrapped(text: &str) -> String {
+pub(crate) fn unwrapped(text: &str) -> Cow<'_, str> {
+    if is_printable_ascii(text) && !text.contains("  ") {
+        return text.trim_ascii().into();
+    }
     let mut line = String::with_capacity(text.len());
     for word in text.split_whitespace() {
         line.push_str(word);
         line.push(' ');
     }
     line.pop();
-    line
+    line.into()
 }
 
 /// At most `limit` bytes of `text`, and then `…` if there was more.
+#[inline]
 pub(crate) fn cut(text: &str, limit: usize) -> Cow<'_, str> {
     if text.len() <= limit {
         return text.into();

@@ -78,7 +78,8 @@ impl Hidden {
             let cut = cut.map(|_| start.contains([' ', '\n']) || start.contains("\\n"));
             self.long.push(Known { bytes: bytes.into_owned(), cut });
         } else if !bytes.is_empty() {
-            self.short.extend(bytes.iter().chain(b"\n"));
+            self.short.extend_from_slice(&bytes);
+            self.short.push(b'\n');
         }
     }
 

@@ -21,15 +21,17 @@ impl Trigrams {
 
     /// The first position from `from` on at which one of the words may begin.
     pub fn find(&self, text: &[u8], mut from: usize) -> Option<usize> {
-        let hit = |three: &[u8]| self.0[row(three[0], three[1])] >> (three[2] & 31);
-        // One branch for eight positions.
+        let hit = |three: &[u8]| self.0[row(three[0], three[1])] >> (three[2] & 31) & 1 == 1;
+        // One bounds check for eight positions.
         while let Some(block) = text.get(from..from + 10) {
-            if (0..8).fold(0, |hits, at| hits | hit(&block[at..])) & 1 == 1 {
-                break;
+            for at in 0..8 {
+                if hit(&block[at..]) {
+                    return Some(from + at);
+                }
             }
             from += 8;
         }
-        text.get(from..)?.windows(3).position(|three| hit(three) & 1 == 1).map(|at| from + at)
+        text.get(from..)?.windows(3).position(hit).map(|at| from + at)
     }
 }
 
