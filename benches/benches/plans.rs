@@ -4,7 +4,8 @@ use std::hint::black_box;
 use std::sync::Arc;
 use std::time::Duration;
 
-use criterion::{Criterion, criterion_group, criterion_main};
+use criterion::measurement::WallTime;
+use criterion::{BatchSize, BenchmarkGroup, Criterion, criterion_group, criterion_main};
 use diagnose::plan::{Builder, Cache, Check, Expr, Plan, Program, Sym};
 use evalexpr::ContextWithMutableVariables;
 use fasteval::{Compiler, Evaler};
@@ -83,20 +84,38 @@ fn hit(criterion: &mut Criterion) {
     });
 }
 
+/// Copying the unit is the least work that touches as much memory.
 fn scale(criterion: &mut Criterion) {
     for statements in [10_000, 100_000] {
+        let program = chain(statements);
+        let unit = program.unit();
         let mut group =
             criterion.benchmark_group(format!("build and compile {statements} statements"));
-        group.sample_size(10).bench_function("diagnose", |bencher| {
-            bencher.iter(|| chain(statements).compile().unwrap());
-        });
+        on_fresh_memory(&mut group, "diagnose", || chain(statements).compile().unwrap());
+        on_fresh_memory(&mut group, "a copy of the unit", || unit.clone());
         drop(group);
-        let program = chain(statements);
         let mut group = criterion.benchmark_group(format!("slice {statements} statements"));
-        group.sample_size(10).bench_function("diagnose", |bencher| {
-            bencher.iter(|| program.unit().slice([statements - 1]));
-        });
+        on_fresh_memory(&mut group, "diagnose", || unit.slice([statements - 1]));
+        on_fresh_memory(&mut group, "a copy of the unit", || unit.clone());
     }
+}
+
+/// The allocator keeps a small round's memory for the next, and gives a large one's back. Left at
+/// that, only the large one would pay for its pages.
+fn on_fresh_memory<T>(group: &mut BenchmarkGroup<'_, WallTime>, id: &str, work: impl Fn() -> T) {
+    let give_back = || {
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        {
+            // SAFETY: this is its signature, and it only releases memory that is free.
+            unsafe extern "C" {
+                safe fn malloc_trim(kept_bytes: usize) -> std::ffi::c_int;
+            }
+            malloc_trim(0);
+        }
+    };
+    group.sample_size(10).bench_function(id, |bencher| {
+        bencher.iter_batched(give_back, |()| drop(black_box(work())), BatchSize::PerIteration);
+    });
 }
 
 fn chain(statements: usize) -> Program {
