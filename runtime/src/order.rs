@@ -1,5 +1,5 @@
-//! Sorting for reports. The standard sorts are compiled anew for each type and comparison, at the
-//! cost of a small module each; these all share one.
+//! Sorts that share one copy of the standard sort, which is large and is otherwise compiled anew
+//! for each type and comparison.
 
 use std::cmp::Ordering;
 
@@ -30,7 +30,7 @@ fn sorted(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize
     sources
 }
 
-/// Moves the item at each of `sources` to that source's own position.
+/// Brings to each position the item whose index `sources` has there.
 pub fn permute(sources: &mut [usize], swap: &mut dyn FnMut(usize, usize)) {
     for start in 0..sources.len() {
         let mut at = start;

@@ -7,9 +7,11 @@ use std::thread;
 
 use super::{Diagnostic, Level, Note, Rule, Step, repeats, sink, slice, steps, submit};
 use crate::failure::{self, Finding, Kind, Receiver, Source};
+use crate::frame::Link;
 use crate::location::Sources;
 use crate::site::Function;
 use crate::table::{Action, GuardKind, Point, content_hash};
+use crate::value::redact::Redaction;
 use crate::value::{Capture, user};
 
 /// Receives an error that may have failed a test, with the start of its `Debug` text.
@@ -46,7 +48,7 @@ fn receive(finding: Finding) {
     sink::contain(|| match (kind, CANDIDATES.get()) {
         (Kind::Candidate(lead), Some(record)) => {
             submit::prepare(&mut diagnostic, None);
-            record(&diagnostic, &crate::Redaction::current().apply(&lead));
+            record(&diagnostic, &Redaction::current().apply(&lead));
         }
         _ => {
             repeats::remember(key, &mut diagnostic);
@@ -85,7 +87,7 @@ fn describe(finding: Finding) -> Diagnostic {
         }
     }
     diagnostic.explanation = finding.explanation;
-    let passed = finding.calls.iter().filter(|call| call.frame.link == crate::Link::Failed);
+    let passed = finding.calls.iter().filter(|call| call.frame.link == Link::Failed);
     involved.extend(passed.map(|call| call.function));
     file(&mut diagnostic, &involved);
     if finding.kind == Kind::Swallowed {
@@ -101,10 +103,12 @@ fn describe(finding: Finding) -> Diagnostic {
         diagnostic.stack.frames.push(call.frame);
     }
     diagnostic.also_failed = finding.also_failed;
-    let related = finding.related.into_iter();
-    diagnostic.related =
-        related.map(|(message, location)| Step { message: message.into(), location }).collect();
-    diagnostic.notes.extend(finding.notes.into_iter().map(Note::new));
+    for (message, location) in finding.related {
+        diagnostic.related.push(Step { message: message.into(), location });
+    }
+    for text in finding.notes {
+        diagnostic.notes.push(Note::new(text));
+    }
     steps::attach(&mut diagnostic, finding.steps);
     super::spawner::attach(&mut diagnostic, &finding.setting.spawners);
     diagnostic.thread = thread::current().name().map(str::to_owned);

@@ -82,8 +82,10 @@ static BUILT_IN: [Rule; 7] = [
 ];
 
 static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
-    let declared = inventory::iter::<Declared>().map(|it| (it.rule, Some((it.path, it.place))));
-    let mut all: Vec<_> = BUILT_IN.iter().map(|rule| (rule, None)).chain(declared).collect();
+    let mut all: Vec<_> = BUILT_IN.iter().map(|rule| (rule, None)).collect();
+    for declared in inventory::iter::<Declared> {
+        all.push((declared.rule, Some((declared.path, declared.place))));
+    }
     crate::order::sort_by_key(&mut all, |&(rule, owner)| (&rule.id, owner));
     // Two versions of one crate declare the same rule twice, and their user cannot change that.
     all.dedup_by_key(|&mut (rule, owner)| (&rule.id, owner.map(|(path, _)| path)));
@@ -91,13 +93,11 @@ static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
         Some((path, place)) => format!("`{path}` ({}:{})", place.file(), place.line()),
         None => "a built-in rule".to_owned(),
     };
-    let duplicates = all
-        .array_windows()
-        .filter(|[first, second]| first.0.id == second.0.id)
-        .map(|[first, second]| DuplicateRule {
-            id: &first.0.id,
-            owners: [first.1, second.1].map(name),
-        })
-        .collect();
-    Registry { rules: all.into_iter().map(|(rule, _)| rule).collect(), duplicates }
+    let mut duplicates = Vec::new();
+    for [(first, one), (second, other)] in all.array_windows() {
+        if first.id == second.id {
+            duplicates.push(DuplicateRule { id: &first.id, owners: [name(*one), name(*other)] });
+        }
+    }
+    Registry { rules: all.iter().map(|(rule, _)| *rule).collect(), duplicates }
 });

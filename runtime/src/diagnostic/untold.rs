@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::flood::Timer;
 use super::{Diagnostic, repeats, sink, submit};
 use crate::failure::{self, aside};
+use crate::frame::Frame;
 
 /// A count is told so long after it began, even if the flood is over by then.
 const DELAY: Duration = Duration::from_secs(5);
@@ -90,6 +91,6 @@ pub(super) fn outline(finding: &Diagnostic) -> Diagnostic {
     outline.suppression.clone_from(&finding.suppression);
     let first = finding.stack.frames.iter().take(1).cloned();
     outline.stack.frames =
-        first.map(|frame| crate::Frame { arguments: Vec::new(), error: None, ..frame }).collect();
+        first.map(|frame| Frame { arguments: Vec::new(), error: None, ..frame }).collect();
     outline
 }

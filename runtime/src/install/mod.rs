@@ -2,6 +2,8 @@
 
 mod outputs;
 mod recording;
+#[cfg(feature = "output")]
+mod records;
 #[cfg(all(diagnose_tool, feature = "output"))]
 mod tool;
 

@@ -4,6 +4,7 @@
 
 use super::SymbolId;
 use super::methods::{self, Receiver};
+use crate::order;
 use crate::table::{Access, Body, Form, Instruction, Mention, RegionKind, Storage, is_plain_type};
 
 #[derive(Default)]
@@ -101,13 +102,15 @@ impl Analysis<'_> {
                     (&self.facts[variable], self.is_reached(*mention, receiver));
                 if is_reached && (has_outputs || !is_subject || !facts.is_plain) {
                     reached.push(variable);
-                    reached.extend(self.aliases(facts));
+                    self.aliases(facts).for_each(|alias| reached.push(alias));
                 }
                 let is_changed = match form {
                     Form::Store => is_subject,
                     _ => is_reached || receiver == Some(Receiver::Advanced) && !facts.is_frozen(),
                 };
-                changes.extend(is_changed.then_some(variable));
+                if is_changed {
+                    changes.push(variable);
+                }
                 handed = handed.max(facts.exposure);
             }
         }
@@ -140,12 +143,14 @@ impl Analysis<'_> {
                 reached.push(output);
             }
         }
-        let mut shares = distinct(reached);
+        order::sort_distinct(&mut changes);
+        order::sort_distinct(&mut reached);
+        let mut shares = reached;
         if shares.len() < 2 {
             shares.clear();
         }
         shares.iter().for_each(|variable| self.facts[*variable].expose(Exposure::Shared));
-        Effect { changes: distinct(changes), shares }
+        Effect { changes, shares }
     }
 
     /// What a method does with its receiver.
@@ -206,9 +211,4 @@ fn sort_of_cell(ty: &str) -> Option<&'static str> {
     let names = ["RefCell", "Cell", "Mutex", "RwLock", "Atomic", "*", "Sender", "Receiver"];
     let name = names.into_iter().find(|name| ty.contains(name))?;
     Some(if name == "Receiver" { "Sender" } else { name })
-}
-
-fn distinct(mut symbols: Vec<SymbolId>) -> Vec<SymbolId> {
-    crate::order::sort_distinct(&mut symbols);
-    symbols
 }

@@ -1,4 +1,4 @@
-//! Many short lists of numbers in one allocation, so that a large unit needs no more than a small.
+//! Many short lists of numbers, without an allocation for each.
 
 use std::ops::Range;
 

@@ -1,7 +1,6 @@
 //! Makes a unit from the table that the macro wrote.
 
 use std::collections::HashMap;
-use std::iter;
 
 use super::effects::effects;
 use super::flow::Flow;
@@ -26,7 +25,7 @@ impl Unit {
             if *bound == 1 && !type_name.is_empty() {
                 symbols[given.len() + 1].type_name = Some(type_name.to_owned().into());
             }
-            given.extend(iter::repeat_n(type_name, *bound as usize));
+            given.resize(given.len() + *bound as usize, type_name);
         }
         let index = |id: u32| id as usize;
         let contexts = body.regions.iter().map(|region| Context {
@@ -37,18 +36,20 @@ impl Unit {
             last_run: None,
             origin: locate(region.range),
         });
-        let statements = body.instructions.iter().zip(effects(body, &given));
-        let statements = statements.map(|(instruction, effect)| Statement {
-            kind: kind(instruction.form),
-            callee: instruction.callee.clone().into(),
-            inputs: instruction.arguments.iter().map(|argument| operand(argument)).collect(),
-            outputs: instruction.outputs.iter().copied().map(index).collect(),
-            changes: effect.changes,
-            shares: effect.shares,
-            leaves: instruction.leaves.map(index),
-            context: index(instruction.region),
-            origin: locate(instruction.range),
-        });
+        let mut statements = Vec::with_capacity(body.instructions.len());
+        for (instruction, effect) in body.instructions.iter().zip(effects(body, &given)) {
+            statements.push(Statement {
+                kind: kind(instruction.form),
+                callee: instruction.callee.clone().into(),
+                inputs: instruction.arguments.iter().map(|argument| operand(argument)).collect(),
+                outputs: instruction.outputs.iter().map(|id| index(*id)).collect(),
+                changes: effect.changes,
+                shares: effect.shares,
+                leaves: instruction.leaves.map(index),
+                context: index(instruction.region),
+                origin: locate(instruction.range),
+            });
+        }
         let returns = body.instructions.iter().any(|it| it.outputs.contains(&0));
         let mut unit = Self {
             name: name.to_owned(),
@@ -56,9 +57,9 @@ impl Unit {
             symbols,
             inputs: Vec::new(),
             params: Vec::new(),
-            outputs: Vec::from_iter(returns.then_some(0)),
+            outputs: if returns { vec![0] } else { Vec::new() },
             contexts: contexts.collect(),
-            statements: statements.collect(),
+            statements,
         };
         for symbol in Flow::of(&unit).unwritten() {
             if (1..=given.len()).contains(&symbol) {

@@ -67,24 +67,15 @@ impl Unit {
     fn slice_of(&self, mut targets: Vec<usize>) -> Slice {
         targets.retain(|index| *index < self.statements.len());
         order::sort_distinct(&mut targets);
-        let flow = Flow::of(self);
-        let mut search = Search::new(self, &flow, &targets);
-        search.run();
-        let starts = |symbols: &[SymbolId]| {
-            symbols.iter().copied().filter(|symbol| search.symbols[*symbol].is_start_read).collect()
-        };
-        Slice {
-            targets,
-            statements: (0..self.statements.len()).filter(|at| search.is_kept[*at]).collect(),
-            inputs: starts(&self.inputs),
-            params: starts(&self.params),
-            dependencies: in_order(search.dependencies, self.statements.len()),
-        }
+        let mut slice = Search::new(self, &Flow::of(self), &targets).run(targets);
+        // By now the search has freed its memory.
+        sort(&mut slice.dependencies, self.statements.len());
+        slice
     }
 }
 
 /// Sorts them by statement first, which needs no comparisons, and drops the repeated ones.
-fn in_order(mut dependencies: Vec<Dependency>, statements: usize) -> Vec<Dependency> {
+fn sort(dependencies: &mut Vec<Dependency>, statements: usize) {
     let pairs = dependencies.iter().enumerate().map(|(index, it)| (it.to, index));
     let mut sources = Lists::new(statements, pairs.collect()).into_items();
     order::permute(&mut sources, &mut |a, b| dependencies.swap(a, b));
@@ -92,7 +83,6 @@ fn in_order(mut dependencies: Vec<Dependency>, statements: usize) -> Vec<Depende
         order::sort_by(of_statement, Dependency::cmp);
     }
     dependencies.dedup();
-    dependencies
 }
 
 /// Its lists hold only statements that can run before a target.
@@ -174,7 +164,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn run(&mut self) {
+    fn run(mut self, targets: Vec<usize>) -> Slice {
         loop {
             if let Some(statement) = self.unvisited.pop() {
                 for read in self.flow.reads(statement) {
@@ -184,8 +174,18 @@ impl<'a> Search<'a> {
             } else if let Some((horizon, symbol, to, through)) = self.changes_wanted.pop() {
                 self.follow_changes(symbol, horizon, to, through);
             } else {
-                return;
+                break;
             }
+        }
+        let starts = |symbols: &[SymbolId]| {
+            symbols.iter().copied().filter(|symbol| self.symbols[*symbol].is_start_read).collect()
+        };
+        Slice {
+            targets,
+            statements: (0..self.is_kept.len()).filter(|at| self.is_kept[*at]).collect(),
+            inputs: starts(&self.unit.inputs),
+            params: starts(&self.unit.params),
+            dependencies: self.dependencies,
         }
     }
 

@@ -130,7 +130,12 @@ impl Unit {
 }
 
 fn commas(items: impl Iterator<Item = impl Display>) -> String {
-    items.map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+    let mut text = String::new();
+    for item in items {
+        _ = write!(text, "{item}, ");
+    }
+    text.truncate(text.len().saturating_sub(2));
+    text
 }
 
 /// Names can come from a file, and must not drive the terminal.

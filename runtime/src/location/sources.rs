@@ -55,7 +55,7 @@ impl Sources {
     }
 
     /// Lines `first` to `last` of `file`, if it still matches `seal`.
-    pub fn sealed_lines(
+    pub(crate) fn sealed_lines(
         &mut self,
         file: &str,
         seal: Seal,

@@ -63,8 +63,8 @@ pub fn panic_column(panic: &std::panic::Location<'_>) -> Option<u32> {
 fn map_of(file: &str) -> Option<Loaded> {
     let name = file.rsplit(std::path::is_separator).next()?;
     let linked = inventory::iter::<Linked>.into_iter();
-    let mut namesakes = linked.filter(|linked| linked.file.ends_with(name)).peekable();
-    if !ANY_REGISTERED.load(Relaxed) && namesakes.peek().is_none() {
+    let mut namesakes = linked.filter(|linked| linked.file.ends_with(name));
+    if !ANY_REGISTERED.load(Relaxed) && namesakes.clone().next().is_none() {
         return None;
     }
     let wanted = key(file);

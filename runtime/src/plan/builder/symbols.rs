@@ -137,6 +137,7 @@ macro_rules! constants {
             type Visibility = Shown;
             const SHOW: Show = <Shown as Visibility<$Value>>::SHOW;
 
+            #[inline]
             fn record(self, recorder: &mut Recorder<'_>) -> Operand {
                 recorder.constant::<$Value>(self.into())
             }

@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::machine::Inputs;
 use super::{Check, Key, Mismatch, Plan, report};
+use crate::guard::Explanation;
 use crate::on_demand::on_demand;
 use view::View;
 
@@ -266,7 +267,7 @@ fn is_dead((check, plan): &(Check, Plan)) -> bool {
 
 fn dead_parameter() -> Mismatch {
     let clause = "every parameter is alive".into();
-    let explanation = crate::Explanation { clause, ..Default::default() };
+    let explanation = Explanation { clause, ..Default::default() };
     Mismatch { explanation, expected: "a live parameter".into(), actual: "a dropped one".into() }
 }
 
