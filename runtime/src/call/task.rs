@@ -102,12 +102,10 @@ impl<'a> Task<'a> {
         let token = self.token.get();
         if !token.holds_slot() {
             drop(self.parked.take());
-            return recorder::thread::cancelled(
-                self.function,
-                self.arguments,
-                self.at.get(),
-                token,
-            );
+            if token.began().is_some() {
+                recorder::thread::cancelled(self.function, self.arguments, self.at.get(), token);
+            }
+            return;
         }
         passage::dropped(self.function, Claim::slot(token), self.at.get().into(), self.arguments);
         if self.has_lent.get() {
@@ -122,6 +120,7 @@ impl<'a> Task<'a> {
             let since = thread().slot(token).since();
             self.has_lent.set(false);
             self.parked.set(parked::park(Some(self.function), since, inner_depth(token)));
+            return self.token.set(passage::give_up_slot(token, Outcome::Suspended).not_none());
         }
         self.token.set(passage::give_up_slot(token, Outcome::Suspended));
     }

@@ -76,6 +76,7 @@ pub struct Token(pub(crate) u64);
 impl Token {
     /// For a call that holds no slot.
     pub const NONE: Self = Self(u64::MAX);
+    const UNRECORDED: u64 = u64::MAX - 1;
     /// The low byte is the slot, and the depth follows this bit.
     const SLOW: u64 = 1 << 8;
 
@@ -95,6 +96,11 @@ impl Token {
         began.map_or(Self::NONE, |began| Self(began | 1 << 63))
     }
 
+    /// For a suspended call that has something to free, since one with `NONE` needs no destructor.
+    pub fn not_none(self) -> Self {
+        Self(self.0.min(Self::UNRECORDED))
+    }
+
     #[inline(always)]
     pub fn holds_slot(self) -> bool {
         self.0.cast_signed() >= 0
@@ -103,7 +109,7 @@ impl Token {
     /// What [`Self::suspended`] was given.
     #[inline(always)]
     pub fn began(self) -> Option<u64> {
-        (self != Self::NONE).then_some(self.0 << 1 >> 1)
+        (self.0 < Self::UNRECORDED).then_some(self.0 << 1 >> 1)
     }
 
     /// How many calls hold a slot below this one.

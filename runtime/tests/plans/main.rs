@@ -3,6 +3,7 @@
 mod allocations;
 mod building;
 mod caching;
+mod counting;
 mod failures;
 mod fuzz;
 mod guards;

@@ -3,7 +3,10 @@
 #![expect(unused_variables, reason = "some arguments are there only to be reported")]
 
 mod adapter;
+#[path = "../plans/counting.rs"]
+mod counting;
 mod interleaved;
+mod memory;
 mod stolen;
 
 use diagnose::{Diagnostic, Frame, Link};
