@@ -18,7 +18,7 @@ impl Stack {
     ///
     /// It leaves out the `skip` newest, and gives at most `limit`; `None` means 16. Each frame has
     /// its function, its current statement with a snippet, and its scalar arguments. In release
-    /// builds, small `#[inline]` functions are not among them. In the work of a
+    /// builds, small `#[inline]` functions and accessors are not among them. In the work of a
     /// [`Spawner`](crate::Spawner), its calls follow, in place of those lower on the thread.
     #[track_caller]
     pub fn capture(skip: usize, limit: impl Into<Option<usize>>) -> Self {

@@ -15,6 +15,8 @@ pub const ELEMENTS: usize = 16;
 /// Of a string inside another value, so many bytes are kept.
 const NESTED_TEXT_BYTES: usize = 128;
 
+const STRING_HEAD: usize = 11;
+
 /// The byte that starts a value.
 pub mod tag {
     pub const UNSIGNED: u8 = 0;
@@ -76,12 +78,6 @@ impl<'a> Encoder<'a> {
         Self { limit: bytes.len(), bytes, length: 0, nesting: 0, formatting }
     }
 
-    /// Goes on after `length` bytes that are there already.
-    #[inline]
-    pub(crate) fn after(self, length: usize) -> Self {
-        Self { length, ..self }
-    }
-
     /// Whether a value that `show` names is formatted.
     #[inline]
     pub(crate) fn shows_on_request(&self) -> bool {
@@ -105,23 +101,6 @@ impl<'a> Encoder<'a> {
         write(self);
         let length = (self.length - start - 2) as u16;
         self.bytes[start..start + 2].copy_from_slice(&length.to_le_bytes());
-    }
-
-    /// `framed`, for the last value of this encoder. Gives the length.
-    #[inline(always)]
-    pub(crate) fn end_with(mut self, kept: usize, write: impl FnOnce(&mut Self)) -> usize {
-        self.framed(kept, write);
-        self.length
-    }
-
-    /// The same for a value that is smaller than what earlier ones have kept free.
-    #[inline(always)]
-    pub(crate) fn end_with_small<const N: usize>(mut self, tag: u8, data: [u8; N]) -> usize {
-        if let Some(room) = self.claim(3 + N) {
-            room[..3].copy_from_slice(&[1 + N as u8, 0, tag]);
-            room[3..].copy_from_slice(&data);
-        }
-        self.length
     }
 
     /// Room for `length` bytes. Once something did not fit, nothing after it does.
@@ -157,16 +136,12 @@ impl<'a> Encoder<'a> {
     }
 
     /// A string of `length` bytes that starts with `known`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn string(&mut self, known: &[u8], length: usize) {
-        const HEAD: usize = 11;
         let cap = if self.nesting == 0 { VALUE_BYTES } else { NESTED_TEXT_BYTES };
-        let kept = known.len().min(cap).min((self.limit - self.length).saturating_sub(HEAD));
-        if let Some(room) = self.claim(HEAD + kept) {
-            room[0] = tag::STRING;
-            room[1..9].copy_from_slice(&(length as u64).to_le_bytes());
-            room[9..HEAD].copy_from_slice(&(kept as u16).to_le_bytes());
-            copy_short(&mut room[HEAD..], &known[..kept]);
+        let kept = known.len().min(cap).min((self.limit - self.length).saturating_sub(STRING_HEAD));
+        if let Some(room) = self.claim(STRING_HEAD + kept) {
+            string_into(room, &known[..kept], length as u64);
         }
     }
 
@@ -219,6 +194,41 @@ impl<'a> Encoder<'a> {
             }
         }
     }
+}
+
+/// Room for a small value with its frame, which needs no encoder. Each method gives its length.
+pub struct Small<'a>(pub &'a mut [u8; Small::BYTES]);
+
+impl Small<'_> {
+    pub const BYTES: usize = 48;
+    pub const STRING_BYTES: usize = 32;
+
+    #[inline(always)]
+    pub fn put<const N: usize>(self, tag: u8, data: [u8; N]) -> usize {
+        self.0[2] = tag;
+        self.0[3..3 + N].copy_from_slice(&data);
+        self.frame(1 + N)
+    }
+
+    #[inline(always)]
+    pub fn string(self, known: &[u8], length: u64) -> usize {
+        string_into(&mut self.0[2..], known, length);
+        self.frame(STRING_HEAD + known.len())
+    }
+
+    #[inline(always)]
+    fn frame(self, length: usize) -> usize {
+        self.0[..2].copy_from_slice(&(length as u16).to_le_bytes());
+        2 + length
+    }
+}
+
+#[inline(always)]
+fn string_into(room: &mut [u8], known: &[u8], length: u64) {
+    room[0] = tag::STRING;
+    room[1..9].copy_from_slice(&length.to_le_bytes());
+    room[9..STRING_HEAD].copy_from_slice(&(known.len() as u16).to_le_bytes());
+    copy_short(&mut room[STRING_HEAD..], known);
 }
 
 /// Gives the length written.

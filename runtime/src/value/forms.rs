@@ -20,6 +20,7 @@ pub struct Form {
 }
 
 #[derive(Clone, Copy)]
+#[repr(u8)]
 enum Rest {
     /// The word says it all.
     Nothing,

@@ -4,15 +4,13 @@ use std::marker::PhantomData;
 use std::mem::offset_of;
 use std::ptr::NonNull;
 
-use super::encode::{Encoder, Formatting, tag};
+use super::encode::{Encoder, Formatting, Small, tag};
 use super::forms::{Form, View};
 use super::glance::{self, Glance, Kinds};
 use super::held::Held;
 
 /// The most that the arguments of one call take.
 pub const ARGUMENT_BYTES: usize = 4_096;
-/// Large values leave each later one this much.
-const RESERVED_BYTES: usize = 48;
 
 /// The known bytes of a call's first two strings.
 pub type Strings<'a> = [&'a [u8]; 2];
@@ -37,11 +35,13 @@ pub struct Layout<const N: usize> {
 struct Field {
     offset: u32,
     form: Form,
+    /// How many fields follow.
+    later: u8,
     write: Option<unsafe fn(*const u8, &mut Encoder<'_>)>,
 }
 
 impl Field {
-    const fn of<H: Held>(offset: usize) -> Self {
+    const fn of<H: Held>(offset: usize, later: usize) -> Self {
         /// # Safety
         /// `held` points to an `H`.
         unsafe fn write<H: Held>(held: *const u8, out: &mut Encoder<'_>) {
@@ -49,7 +49,31 @@ impl Field {
             unsafe { &*held.cast::<H>() }.write(out);
         }
         let write = const { if H::FORM.needs_its_type() { Some(write::<H> as _) } else { None } };
-        Self { offset: offset as u32, form: H::FORM, write }
+        Self { offset: offset as u32, form: H::FORM, later: later as u8, write }
+    }
+
+    /// Gives the length written.
+    ///
+    /// # Safety
+    /// `held` points to a value of its type.
+    #[inline(never)]
+    unsafe fn write_large(
+        &self,
+        held: *const u8,
+        room: &mut [u8],
+        formatting: &mut Formatting<'_>,
+    ) -> usize {
+        let formatting = formatting.as_mut().map(Option::as_deref_mut).map_err(|why| *why);
+        let mut out = Encoder::with(room, formatting);
+        // SAFETY: the caller says so.
+        out.framed(usize::from(self.later) * Small::BYTES, |out| unsafe {
+            match (self.write, self.form.view(held)) {
+                (Some(write), _) => write(held, out),
+                (None, View::String((known, length))) => out.string(known, length as usize),
+                (None, _) => {}
+            }
+        });
+        out.length()
     }
 }
 
@@ -62,10 +86,11 @@ macro_rules! tuples {
         impl<$($name: Held),*> Tuple for ($($name,)*) {
             const KINDS: Kinds = glance::kinds(&[$($name::FORM),*]);
             const LAYOUT: NonNull<Layout<0>> = NonNull::from_ref(&const {
+                let count = <[usize]>::len(&[$($index),*]);
                 Layout {
                     kinds: Self::KINDS,
-                    count: <[usize]>::len(&[$($index),*]) as u32,
-                    fields: [$(Field::of::<$name>(offset_of!(Self, $index))),*],
+                    count: count as u32,
+                    fields: [$(Field::of::<$name>(offset_of!(Self, $index), count - 1 - $index)),*],
                 }
             })
             .cast();
@@ -112,25 +137,24 @@ impl<'a> Arguments<'a> {
     /// Gives the length written.
     #[inline(always)]
     pub fn write(self, room: &mut [u8; ARGUMENT_BYTES], mut formatting: Formatting<'_>) -> usize {
-        let (mut fields, mut length) = (self.fields(), 0);
-        while let Some((field, held, view)) = fields.next() {
-            let kept = fields.len() * RESERVED_BYTES;
-            let formatting = formatting.as_mut().map(Option::as_deref_mut).map_err(|why| *why);
-            // Each arm takes the encoder by value, so that in most it stays in registers.
-            let why_not = formatting.as_ref().err().copied();
-            let out = Encoder::with(room, formatting).after(length);
-            length = match (view, why_not) {
-                (View::Word(tag, word), _) => out.end_with_small(tag, word.to_le_bytes()),
+        let (why_not, mut length) = (formatting.as_ref().err().copied(), 0);
+        for (field, held) in self.fields() {
+            // There always is, since a large value leaves this much for each later one.
+            let Some(small) = room.get_mut(length..).and_then(<[u8]>::first_chunk_mut).map(Small)
+            else {
+                break;
+            };
+            // SAFETY: the field describes what is there.
+            length += match (unsafe { field.form.view(held) }, why_not) {
+                (View::Word(tag, word), _) => small.put(tag, word.to_le_bytes()),
                 (View::Missing(why), _) | (View::Formatted, Some(why)) => {
-                    out.end_with_small(tag::MISSING, [why as u8])
+                    small.put(tag::MISSING, [why as u8])
                 }
-                (View::String((known, whole)), _) => {
-                    out.end_with(kept, |out| out.string(known, whole as usize))
+                (View::String((known, whole)), _) if known.len() <= Small::STRING_BYTES => {
+                    small.string(known, whole)
                 }
-                _ => out.end_with(kept, |out| {
-                    // SAFETY: the field was made for the type that is there.
-                    field.write.inspect(|write| unsafe { write(held, out) });
-                }),
+                // SAFETY: as above.
+                _ => unsafe { field.write_large(held, &mut room[length..], &mut formatting) },
             };
         }
         length
@@ -139,7 +163,7 @@ impl<'a> Arguments<'a> {
     #[inline(always)]
     pub fn glance(self, into: &Glance) -> Kinds {
         let mut used = 0;
-        for (.., view) in self.fields() {
+        for view in self.views() {
             used = match view {
                 View::Word(_, word) | View::Elements(word) => into.keep(used, word),
                 View::String(parts) => into.keep_string(used, parts),
@@ -150,7 +174,7 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn strings(self) -> Strings<'a> {
-        let mut strings = self.fields().filter_map(|(.., view)| match view {
+        let mut strings = self.views().filter_map(|view| match view {
             View::String((known, _)) => Some(known),
             _ => None,
         });
@@ -164,7 +188,7 @@ impl<'a> Arguments<'a> {
     }
 
     #[inline(always)]
-    fn fields(self) -> impl ExactSizeIterator<Item = (&'static Field, *const u8, View<'a>)> {
+    fn fields(self) -> impl Iterator<Item = (&'static Field, *const u8)> {
         // SAFETY: the pointer was made from the whole layout, whose fields follow its head.
         let fields: &[Field] = unsafe {
             std::slice::from_raw_parts(
@@ -172,10 +196,12 @@ impl<'a> Arguments<'a> {
                 self.head().count as usize,
             )
         };
-        // SAFETY: they describe the tuple, which is borrowed for `'a`.
-        fields.iter().map(move |field| unsafe {
-            let held = self.tuple.add(field.offset as usize);
-            (field, held, field.form.view(held))
-        })
+        fields.iter().map(move |field| (field, self.tuple.wrapping_add(field.offset as usize)))
+    }
+
+    #[inline(always)]
+    fn views(self) -> impl Iterator<Item = View<'a>> {
+        // SAFETY: the fields describe the tuple, which is borrowed for `'a`.
+        self.fields().map(|(field, held)| unsafe { field.form.view(held) })
     }
 }
