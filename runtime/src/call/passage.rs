@@ -2,8 +2,6 @@
 //!
 //! `extern "C"` only says that a function cannot unwind, which spares each caller a landing pad.
 
-use std::ptr::NonNull;
-
 use crate::failure::{self, Exit, errors, panics};
 use crate::frame::slots::{DIRECT, Slot, Thread, Token, thread};
 use crate::recorder::{self, Outcome};
@@ -69,7 +67,8 @@ pub fn take_slot(
     arguments: Arguments<'_>,
     task: Option<Token>,
 ) -> (Token, &'static Slot) {
-    let (thread, depth) = (thread(), thread().depth.get());
+    let thread = thread();
+    let depth = thread.depth.get();
     let token = if depth < thread.limit.get() {
         // Only unoptimised code needs more of the machine stack to fill a slot.
         if cfg!(debug_assertions) {
@@ -102,7 +101,7 @@ macro_rules! take_slot_for_call {
         unsafe extern $convention fn take_slot_for_call(
             function: &'static Function,
             tuple: *const u8,
-            layout: NonNull<Layout<0>>,
+            layout: *const Layout<0>,
         ) -> Token {
             // SAFETY: the caller says so.
             take_slot_slowly(function, unsafe { Arguments::from_parts(tuple, layout) }, None)
@@ -154,7 +153,7 @@ fn attend(thread: &Thread) {
 }
 
 /// `give_up_slot` for a call that returns, in fewer bytes.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline)]
 pub extern "C" fn returned(token: Token) {
     #[cold]
     #[inline(never)]

@@ -31,7 +31,7 @@ pub fn enter<'a, T: Tuple>(function: &'static Function, tuple: &'a T) -> Call<'a
 }
 
 impl<'a> Call<'a> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn new(function: &'static Function, arguments: Arguments<'a>) -> Self {
         let (token, slot) = passage::take_slot(function, arguments, None);
         Self { function, arguments, token, slot, at: Cell::new(0) }

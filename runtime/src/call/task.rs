@@ -46,7 +46,7 @@ pub fn enter_task<'a>(function: &'static Function, tuple: &'a impl Tuple) -> Tas
 }
 
 impl<'a> Task<'a> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn new(function: &'static Function, arguments: Arguments<'a>) -> Self {
         Self {
             function,

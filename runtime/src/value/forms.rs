@@ -38,7 +38,6 @@ pub enum View<'a> {
     Word(u8, u64),
     /// The start of a string, and its length.
     String((&'a [u8], u64)),
-    Elements(u64),
     Missing(Missing),
     Formatted,
     Unknown,
@@ -76,9 +75,25 @@ impl Form {
                 Rest::TextStart => View::String((*held.cast::<TextStart>()).parts()),
                 Rest::Missing(why) => View::Missing(why),
                 Rest::Formatted => View::Formatted,
-                Rest::Unknown if self.kind == 0 => View::Unknown,
-                Rest::Unknown => View::Elements(*held.cast()),
+                Rest::Unknown => View::Unknown,
             }
+        }
+    }
+
+    /// Does what `Held::glance` would.
+    ///
+    /// # Safety
+    /// As for `view`.
+    #[inline(always)]
+    pub unsafe fn glance(self, held: *const u8, into: &Glance, used: usize) -> usize {
+        // SAFETY: a form with a kind belongs to a type that begins with its word.
+        unsafe {
+            if cfg!(panic = "abort")
+                && let View::String(parts) = self.view(held)
+            {
+                return into.keep_string(used, parts);
+            }
+            if self.kind == 0 { used } else { into.keep(used, *(held as *const u64)) }
         }
     }
 }

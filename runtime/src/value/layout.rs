@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 use std::mem::offset_of;
-use std::ptr::NonNull;
+use std::ptr::{self, slice_from_raw_parts};
 
 use super::encode::{Encoder, Formatting, Small, tag};
 use super::forms::{Form, View};
@@ -19,7 +19,7 @@ pub type Strings<'a> = [&'a [u8]; 2];
 pub trait Tuple {
     const KINDS: Kinds;
     /// The start of its `Layout`.
-    const LAYOUT: NonNull<Layout<0>>;
+    const LAYOUT: *const Layout<0>;
 
     /// What `Arguments::glance` does, with the types known.
     fn glance(&self, into: &Glance);
@@ -85,7 +85,7 @@ macro_rules! tuples {
     ([$($name:ident $index:tt)*]) => {
         impl<$($name: Held),*> Tuple for ($($name,)*) {
             const KINDS: Kinds = glance::kinds(&[$($name::FORM),*]);
-            const LAYOUT: NonNull<Layout<0>> = NonNull::from_ref(&const {
+            const LAYOUT: *const Layout<0> = ptr::from_ref(&const {
                 let count = <[usize]>::len(&[$($index),*]);
                 Layout {
                     kinds: Self::KINDS,
@@ -111,7 +111,7 @@ tuples!([] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11 M 12 N 13 O 14 P 15
 #[repr(C)]
 pub struct Arguments<'a> {
     tuple: *const u8,
-    layout: NonNull<Layout<0>>,
+    layout: *const Layout<0>,
     borrow: PhantomData<&'a ()>,
 }
 
@@ -123,14 +123,14 @@ impl<'a> Arguments<'a> {
     }
 
     #[inline(always)]
-    pub fn into_parts(self) -> (*const u8, NonNull<Layout<0>>) {
+    pub fn into_parts(self) -> (*const u8, *const Layout<0>) {
         (self.tuple, self.layout)
     }
 
     /// # Safety
     /// They are the parts of arguments that live for `'a`.
     #[inline(always)]
-    pub unsafe fn from_parts(tuple: *const u8, layout: NonNull<Layout<0>>) -> Self {
+    pub unsafe fn from_parts(tuple: *const u8, layout: *const Layout<0>) -> Self {
         Self { tuple, layout, borrow: PhantomData }
     }
 
@@ -138,7 +138,8 @@ impl<'a> Arguments<'a> {
     #[inline(always)]
     pub fn write(self, room: &mut [u8; ARGUMENT_BYTES], mut formatting: Formatting<'_>) -> usize {
         let (why_not, mut length) = (formatting.as_ref().err().copied(), 0);
-        for (field, held) in self.fields() {
+        for field in self.fields() {
+            let held = self.held(field);
             // There always is, since a large value leaves this much for each later one.
             let Some(small) = room.get_mut(length..).and_then(<[u8]>::first_chunk_mut).map(Small)
             else {
@@ -160,21 +161,22 @@ impl<'a> Arguments<'a> {
         length
     }
 
+    /// It runs on every call of a debug build, where iterators would double the time.
     #[inline(always)]
     pub fn glance(self, into: &Glance) -> Kinds {
-        let mut used = 0;
-        for view in self.views() {
-            used = match view {
-                View::Word(_, word) | View::Elements(word) => into.keep(used, word),
-                View::String(parts) => into.keep_string(used, parts),
-                _ => used,
-            };
+        let (mut fields, mut used) = (self.fields(), 0);
+        while let [field, rest @ ..] = fields {
+            // SAFETY: the field describes what is there.
+            used = unsafe { field.form.glance(self.held(field), into, used) };
+            fields = rest;
         }
         self.head().kinds
     }
 
     pub fn strings(self) -> Strings<'a> {
-        let mut strings = self.views().filter_map(|view| match view {
+        // SAFETY: the fields describe the tuple, which is borrowed for `'a`.
+        let views = self.fields().iter().map(|field| unsafe { field.form.view(self.held(field)) });
+        let mut strings = views.filter_map(|view| match view {
             View::String((known, _)) => Some(known),
             _ => None,
         });
@@ -184,24 +186,19 @@ impl<'a> Arguments<'a> {
     #[inline(always)]
     fn head(self) -> &'static Layout<0> {
         // SAFETY: every layout begins as an empty one does.
-        unsafe { self.layout.as_ref() }
+        unsafe { &*self.layout }
     }
 
     #[inline(always)]
-    fn fields(self) -> impl Iterator<Item = (&'static Field, *const u8)> {
+    fn fields(self) -> &'static [Field] {
         // SAFETY: the pointer was made from the whole layout, whose fields follow its head.
-        let fields: &[Field] = unsafe {
-            std::slice::from_raw_parts(
-                self.layout.add(1).cast().as_ptr(),
-                self.head().count as usize,
-            )
-        };
-        fields.iter().map(move |field| (field, self.tuple.wrapping_add(field.offset as usize)))
+        unsafe {
+            &*slice_from_raw_parts(self.layout.wrapping_add(1).cast(), self.head().count as usize)
+        }
     }
 
     #[inline(always)]
-    fn views(self) -> impl Iterator<Item = View<'a>> {
-        // SAFETY: the fields describe the tuple, which is borrowed for `'a`.
-        self.fields().map(|(field, held)| unsafe { field.form.view(held) })
+    fn held(self, field: &Field) -> *const u8 {
+        self.tuple.wrapping_add(field.offset as usize)
     }
 }
