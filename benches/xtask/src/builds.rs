@@ -84,8 +84,11 @@ pub fn clean() -> anyhow::Result<Vec<Measure>> {
     let peers =
         "tracing = '0.1'\ntracing-subscriber = '0.3'\ntracing-error = '0.2'\ncolor-eyre = '0.6'";
     let mut measures = Vec::new();
-    for (subject, dependencies) in [("diagnose", &*runtime()), ("tracing and color-eyre", peers)] {
-        let package = Package::new("dependent", dependencies, "fn main() {}")?;
+    for (subject, dependencies, main) in [
+        ("diagnose", &*runtime(), include_str!("programs/with_diagnose.rs")),
+        ("tracing and color-eyre", peers, include_str!("programs/with_color_eyre.rs")),
+    ] {
+        let package = Package::new("dependent", dependencies, main)?;
         let cache = fresh_folder("empty-cache")?;
         package.cargo(&["fetch"], &cache)?;
         let tree = package.cargo(&["tree", "--prefix=none", "--no-dedupe"], &cache)?;
