@@ -94,7 +94,11 @@ fn crashes(records: &Path) -> Vec<Diagnostic> {
 fn judge(mut reader: Reader, crashes: &[Diagnostic], transcript: &Transcript) -> Option<Outcome> {
     let process = reader.process().clone();
     let (rest, errors) = whole_process(&process, transcript);
-    let is_own = |suite: &&Suite| suite.program.as_ref() == Some(&process.program);
+    // Under a `runner`, rustdoc runs merged doc tests as threads of one process.
+    let is_own = |suite: &&Suite| match &suite.program {
+        Some(program) => *program == process.program,
+        None => process.is_doc_test() && suite.loose.processes.contains(&process.id),
+    };
     let suite = transcript.suites.iter().find(is_own);
     let mut outcome = Outcome { version: VERSION, rest, ..Outcome::default() };
     let (mut stray, mut any) = (BTreeMap::new(), !crashes.is_empty());

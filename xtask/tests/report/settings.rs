@@ -61,6 +61,11 @@ fn wrappers_and_a_build_folder_change_no_verdict() {
     let ran = tool(&format!("report -- --config {} -v --lib", config.display()), &variables);
     assert_eq!(verdicts(ran.said(101, "Running `env 'A=a b'")), BOTH);
     assert!(!unused.join("debug").exists());
+
+    let ran = tool(&format!("report -- --config {} --doc", config.display()), &[]);
+    let names =
+        ["error refund src/lib.rs - share (line 5)", "note share src/lib.rs - share (line 1)"];
+    assert_eq!(verdicts(&ran), names);
 }
 
 #[test]

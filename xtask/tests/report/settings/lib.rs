@@ -1,3 +1,10 @@
+/// ```should_panic
+/// settings::share(0);
+/// ```
+///
+/// ```
+/// settings::refund(0);
+/// ```
 #[diagnose::diagnose]
 pub fn share(people: u32) -> u32 {
     100 / people
