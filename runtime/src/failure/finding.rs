@@ -10,6 +10,7 @@ use crate::frame::{Frame, Placed};
 use crate::guard::{self, Explanation};
 use crate::location::Location;
 use crate::site::Function;
+use crate::value::user;
 
 pub(crate) struct Finding {
     pub kind: Kind,
@@ -146,7 +147,10 @@ impl Finding {
     pub(crate) fn hand_up(mut self) {
         let Some(receiver) = receiver() else { return };
         let deliver = move || match self.setting.ambience.take() {
-            Some(ambience) => ambience.restore(Box::new(move || (receiver.receive)(self))),
+            // To enter a span runs the program's subscriber, and our callers cannot unwind.
+            Some(ambience) => {
+                user::contained(|| ambience.restore(Box::new(move || (receiver.receive)(self))));
+            }
             None => (receiver.receive)(self),
         };
         // On Windows, no thread can start while another is ending.

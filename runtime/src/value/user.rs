@@ -23,11 +23,18 @@ pub fn is_busy() -> bool {
 #[inline]
 pub fn shielded<T>(work: impl FnOnce() -> T) -> Option<T> {
     let was_busy = BUSY.replace(true);
+    let outcome = contained(work);
+    BUSY.set(was_busy);
+    outcome
+}
+
+/// `None` if `work` panics.
+#[inline]
+pub fn contained<T>(work: impl FnOnce() -> T) -> Option<T> {
     // The payload's destructor is user code too.
     let outcome = catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
         catch_unwind(AssertUnwindSafe(|| drop(payload))).map_err(std::mem::forget)
     });
-    BUSY.set(was_busy);
     outcome.ok()
 }
 

@@ -2,10 +2,12 @@
 
 use std::num::ParseIntError;
 use std::panic::catch_unwind;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 
 use diagnose::{Installer, diagnose};
 use tracing::{Instrument, info, info_span, instrument};
+use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 
 use crate::isolation::isolated;
 use crate::{ODD, QUANTITY_LINE, events, explode, install, quantity, subscriber, trace_to_stderr};
@@ -86,6 +88,25 @@ fn a_panic_is_in_the_span_where_it_began_whenever_it_is_reported() {
         headlines(&stderr),
         ["ERROR unwound: diagnose: refused 1", "ERROR diagnose: in no span"]
     );
+}
+
+#[test]
+fn a_subscriber_that_panics_as_a_span_is_entered_again_does_not_end_the_program() {
+    struct Once(AtomicBool);
+    impl<S: tracing::Subscriber> Layer<S> for Once {
+        fn on_enter(&self, _: &tracing::Id, _: Context<'_, S>) {
+            assert!(!self.0.swap(true, Relaxed), "entered twice");
+        }
+    }
+    let stderr = isolated("", |_| {
+        let subscriber = subscriber().with(Once(AtomicBool::new(false)));
+        tracing::subscriber::set_global_default(subscriber).unwrap();
+        install();
+        info_span!("once").in_scope(|| catch_unwind(|| explode(1)).ok());
+        quantity("x", "").ok();
+    });
+    assert!(stderr.contains("entered twice"), "{stderr}");
+    assert!(stderr.contains("diagnose: invalid digit found in string"), "{stderr}");
 }
 
 #[test]
