@@ -1,8 +1,8 @@
 //! Finds methods such as `len` and `peek`, which hot loops call and the compiler inlines unasked.
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{Block, GenericArgument, PathArguments, ReturnType, Signature, Type};
+use syn::{Block, Expr, GenericArgument, PathArguments, ReturnType, Signature, Stmt, Type};
 
 use super::callees::is_capitalised;
 use super::survey::PLAIN_MACROS;
@@ -22,8 +22,13 @@ pub fn is_accessor(signature: &Signature, body: &Block) -> bool {
     }
     let mut scan = Scan { tokens: 0, calls_own_name: false, own: signature, gives_value };
     // Recursion must show in the report of a stack overflow.
-    let forwards = || matches!(body.stmts[..], [syn::Stmt::Expr(syn::Expr::MethodCall(_), _)]);
+    let forwards = || matches!(&body.stmts[..], [Stmt::Expr(Expr::MethodCall(call), _)] if is_field(&call.receiver));
     scan.passes(body.to_token_stream()) && (!scan.calls_own_name || forwards())
+}
+
+/// A field of `self`, which is hardly ever of the type of `self`.
+fn is_field(expression: &Expr) -> bool {
+    matches!(expression, Expr::Field(field) if matches!(*field.base, Expr::Path(_)) || is_field(&field.base))
 }
 
 /// Perhaps as the value of an `Option` or a `Result`.
@@ -51,25 +56,28 @@ impl Scan<'_> {
         self.tokens <= MAX_TOKENS
             && tokens.iter().enumerate().all(|(index, token)| match token {
                 TokenTree::Group(group) => {
-                    (group.delimiter() != Delimiter::Parenthesis
-                        || self.may_call(&tokens[..index], group.stream().is_empty()))
-                        && self.passes(group.stream())
+                    self.may_call(&tokens[..index], group) && self.passes(group.stream())
                 }
                 _ => true,
             })
     }
 
-    /// Whether what stands `before` a pair of parentheses is harmless.
-    fn may_call(&mut self, before: &[TokenTree], is_empty: bool) -> bool {
+    /// Whether `group` is harmless after what stands `before` it.
+    fn may_call(&mut self, before: &[TokenTree], group: &Group) -> bool {
         use TokenTree::{Ident, Punct};
         match before {
+            [.., Ident(name), Punct(bang)] if bang.as_char() == '!' => {
+                name == "matches" || !PLAIN_MACROS.iter().any(|plain| name == plain)
+            }
+            _ if group.delimiter() != Delimiter::Parenthesis => true,
             [rest @ .., Punct(dot), Ident(method)] if dot.as_char() == '.' => {
                 self.calls_own_name |= *method == self.own.ident;
                 let is_on_self = matches!(rest, [.., Ident(name)] if name == "self");
-                (is_empty || method == "unwrap_or") && (self.gives_value || !is_on_self)
-            }
-            [.., Ident(name), Punct(bang)] if bang.as_char() == '!' => {
-                name == "matches" || !PLAIN_MACROS.iter().any(|plain| name == plain)
+                // Only a slot can tell which `from_str` or `try_from` these have called.
+                let is_indirect = method == "parse" || method == "try_into";
+                (group.stream().is_empty() || method == "unwrap_or")
+                    && (self.gives_value || !is_on_self)
+                    && !is_indirect
             }
             [.., Ident(name)] => is_capitalised(name),
             [.., Punct(mark)] => mark.as_char() != '>',

@@ -27,7 +27,8 @@ pub struct Shape {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum FrameKind {
     Slotted,
-    /// Small and `#[inline]`, or an accessor: a slot would keep its callers' loops from being vectorised.
+    /// Small and `#[inline]`, or an accessor: a slot would keep its callers' loops from being
+    /// vectorised.
     Inline,
     /// It makes no call, so nobody could see its slot.
     Leaf,

@@ -3,10 +3,12 @@
 //! Most errors are handled, so a failing call only appends to its thread's log.
 
 pub(crate) mod aside;
+mod drafts;
 pub(crate) mod errors;
 mod finding;
 pub(crate) mod fork;
 mod log;
+mod panic_finding;
 pub(crate) mod panics;
 pub(crate) mod parked;
 mod paths;

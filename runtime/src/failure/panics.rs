@@ -7,20 +7,19 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 
+use super::Exit;
+use super::drafts::Draft;
 use super::finding::receiver;
 use super::paths::Scope;
 use super::setting::Setting;
 use super::state::{self, State, with_state};
 use super::steps::{PlanStep, is_in_plan};
-use super::{Exit, Finding, Kind, Source, unwrapped};
 use crate::frame::notebook::Notebook;
 use crate::frame::slots::{DIRECT, RING, SLOTS_FOR_ALL, with_thread};
-use crate::frame::{Link, Live, Note, Placed, Stack, callers, live};
+use crate::frame::{Live, Note, live};
 use crate::guard::violation::Breach;
 use crate::location::Location;
-use crate::origin;
 use crate::site::{self, Function};
-use crate::table::Range;
 use crate::value::{Argument, Capture, arguments, user};
 
 /// Of a deep recursion, the newest and the oldest frames are kept.
@@ -57,11 +56,13 @@ pub struct Panic {
     /// The mark of the panic in whose cleanup it began.
     during: Option<u64>,
     /// The guard that it came from.
-    breach: Option<Breach>,
+    pub(super) breach: Option<Breach>,
     pub running: Vec<Live>,
     pub unwound: VecDeque<Unwound>,
     pub(super) setting: Setting,
     pub(super) steps: Vec<PlanStep>,
+    /// Its report so far. `unwound` then has only the later frames.
+    pub(super) draft: Option<Draft>,
 }
 
 pub struct Unwound {
@@ -69,9 +70,9 @@ pub struct Unwound {
     pub at: u16,
     pub scope: Scope,
     pub has_slot: bool,
-    arguments: Vec<Argument>,
-    notes: Vec<Note>,
-    folded: u32,
+    pub(super) arguments: Vec<Argument>,
+    pub(super) notes: Vec<Note>,
+    pub(super) folded: u32,
 }
 
 /// Lives in our hook, and so is dropped with it.
@@ -153,10 +154,10 @@ pub fn dropped(exit: &Exit<'_>) {
         }
         state.replay(exit.inner_depth(), exit.has_slot);
         // A destructor has caught the newer panic, and the older one goes on.
-        while let Some(caught) =
+        while let Some(mut caught) =
             state.panics.pop_if(|panic| panic.during.is_some_and(|outer| exit.since <= outer))
         {
-            let finding = state.finding_of(caught);
+            let finding = state.finding_of(&mut caught);
             state.ready.extend(finding);
         }
         if !state.panics.last().is_some_and(|panic| panic.passes(exit)) {
@@ -176,8 +177,13 @@ pub fn dropped(exit: &Exit<'_>) {
             .zip([frame])
             .for_each(|(panic, frame)| panic.push(frame));
         let is_outermost = state.panics.last().is_some_and(|panic| panic.during.is_none());
-        if is_outermost && !is_in_plan() && (state::is_closed() || is_last_frame(exit)) {
-            state.finish_panics();
+        // Otherwise the thread's next call, failure or end shows that it was caught.
+        if is_outermost && !is_in_plan() && (state::is_closed() || is_caught_by_newest_call()) {
+            let calls_it = |caller: &Function| caller.calls_at(0, function).next().is_some();
+            match !state::is_closed() && slotless_functions().any(calls_it) {
+                true => state.draft_panic(),
+                false => state.finish_panics(),
+            }
         }
     });
 }
@@ -193,15 +199,9 @@ pub fn finish_since(since: u64) {
     });
 }
 
-/// Whether the panic unwinds no further annotated call. Otherwise the thread's next call, failure
-/// or end shows that it was caught.
-fn is_last_frame(exit: &Exit<'_>) -> bool {
-    let callee = exit.function;
-    let calls_it = |caller: &Function, at| caller.calls_at(at, callee).next().is_some();
-    if !SLOTS_FOR_ALL && site::unordered().any(|caller| caller.is_inlined && calls_it(caller, 0)) {
-        return false;
-    }
-    is_caught_by_newest_call()
+/// Those that make calls, and may be running unseen.
+pub(super) fn slotless_functions() -> impl Iterator<Item = &'static Function> {
+    site::unordered().filter(|function| !SLOTS_FOR_ALL && function.is_inlined)
 }
 
 pub(super) fn is_caught_by_newest_call() -> bool {
@@ -244,78 +244,6 @@ impl Panic {
             self.unwound[NEWEST_FRAMES].folded = left_out.folded.saturating_add(1);
         }
     }
-
-    /// The annotated call that was newest when it began, and its statement.
-    pub fn innermost(&self) -> Option<(&'static Function, u16)> {
-        let unwound = self.unwound.front().map(|frame| (frame.function, frame.at));
-        unwound.or(self.running.first().map(|call| (call.function, call.at())))
-    }
-
-    /// The newest call whose body holds the panic's place. `#[track_caller]` makes it an older one.
-    pub fn blamed(&self) -> Option<(&'static Function, u16)> {
-        let place = self.place.as_ref()?;
-        let unwound = self.unwound.iter().map(|frame| (frame.function, frame.at));
-        let mut calls = unwound.chain(self.running.iter().map(|call| (call.function, call.at())));
-        calls.find(|(function, _)| function.point_on_line(&place.file, place.line).is_some())
-    }
-
-    /// A panic in std or in a dependency counts at the user's statement that led to it.
-    fn origin(&self) -> (Source, Location) {
-        let innermost = self.innermost();
-        if let (Some(place), Some((function, at))) = (&self.place, self.blamed())
-            && let Some(on_line) = function.point_on_line(&place.file, place.line)
-        {
-            let line = place.line + 1 - function.table().line;
-            let holds = |range: Range| range.lines == 0 && range.line == line;
-            let at = if holds(function.point(at).range) { at } else { on_line };
-            let range = function.point(at).range;
-            let mut location = function.locate(range);
-            if !holds(range) {
-                location = Location { seal: location.seal, ..place.clone() };
-            }
-            // A generated statement may have parts from several origins.
-            let [exact, start] = [place, &location].map(|it| origin::follow(it.clone()));
-            if exact.generated.is_some() && (&exact.file, exact.line) != (&start.file, start.line) {
-                let source = Source::Point(function, at, exact.line);
-                return (source, Location { seal: location.seal, ..place.clone() });
-            }
-            return (Source::Point(function, at, line.saturating_sub(range.line)), location);
-        }
-        let is_users = |place: &&Location| {
-            std::path::Path::new(&place.file).is_relative() || place.column.is_some()
-        };
-        let source = match (self.place.as_ref().filter(is_users), innermost) {
-            (None, Some((function, at))) => Source::Point(function, at, 0),
-            _ => {
-                let place = self.place.clone().unwrap_or_default();
-                let Location { file, line, .. } = origin::follow(place.clone());
-                return (Source::Line(file, line), place);
-            }
-        };
-        let location = source.location();
-        (source, location)
-    }
-
-    fn frames(self, mut callee: Option<&'static Function>) -> Vec<Placed> {
-        if self.unwound.is_empty() {
-            let limit = if cfg!(panic = "abort") { usize::MAX } else { Stack::DEFAULT_LIMIT };
-            let mut frames: Vec<_> = callers(callee, &self.running).take(limit).collect();
-            if cfg!(panic = "abort") {
-                for (placed, call) in frames.iter_mut().zip(&self.running) {
-                    placed.frame.link = Link::Failed;
-                    placed.notes = Notebook::take_notes(call.depth);
-                }
-            }
-            return frames;
-        }
-        let frames = self.unwound.into_iter().map(|unwound| {
-            let mut placed = Placed::new(unwound.function, unwound.at, unwound.arguments);
-            (placed.frame.folded, placed.notes) = (unwound.folded, unwound.notes);
-            callee.replace(unwound.function).map(|callee| placed.aim_at(callee));
-            placed
-        });
-        frames.collect()
-    }
 }
 
 impl State {
@@ -340,6 +268,7 @@ impl State {
             unwound,
             setting,
             steps,
+            draft: None,
         });
         self.log.mark();
         with_thread(|thread| thread.attend_to_next_call());
@@ -358,62 +287,9 @@ impl State {
     }
 
     pub(super) fn finish_panics(&mut self) {
-        for panic in std::mem::take(&mut self.panics) {
-            let finding = self.finding_of(panic);
+        for mut panic in std::mem::take(&mut self.panics) {
+            let finding = self.finding_of(&mut panic);
             self.ready.extend(finding);
         }
-    }
-
-    fn finding_of(&mut self, mut panic: Panic) -> Option<Finding> {
-        if let Some(breach) = panic.breach.take() {
-            let mut finding = Finding::admitted(Kind::Guard, Source::Guard(breach.site))?;
-            std::mem::swap(&mut finding.setting, &mut panic.setting);
-            finding.steps = std::mem::take(&mut panic.steps);
-            finding.calls = panic.frames(None);
-            breach.complete(&mut finding);
-            return Some(finding);
-        }
-        let (source, location) = panic.origin();
-        let (cause, suspects) = unwrapped::error_of(&self.log, &panic);
-        cause.into_iter().for_each(|position| self.log.set_reported(position));
-        let log = &self.log;
-        let error_source = cause.and_then(|position| log.source(position));
-        let mut steps = std::mem::take(&mut panic.steps);
-        let step_source = steps.first().map(PlanStep::source);
-        let mut finding =
-            Finding::admitted(Kind::Panic, step_source.or(error_source).unwrap_or(source.clone()))?;
-        finding.message = std::mem::take(&mut panic.message);
-        let failed = cause.and_then(|position| log.hop(position));
-        if let Some((position, hop)) = cause.zip(failed) {
-            finding.causes = log.error_text(hop).causes;
-            finding.related.push(("the error was unwrapped here", location.clone()));
-            log.add_path(&mut finding, position);
-        } else {
-            finding.location = location.clone();
-        }
-        let elsewhere = panic.place.take().filter(|place| place.file != location.file);
-        finding.related.extend(elsewhere.map(|place| ("it panicked here", place)));
-        for scope in panic.unwound.iter().map(|frame| frame.scope).chain(suspects) {
-            log.add_others(&mut finding, scope, cause);
-        }
-        std::mem::swap(&mut finding.setting, &mut panic.setting);
-        let mut frames = panic.frames(failed.and_then(|hop| hop.function));
-        if let Some(step) = steps.first() {
-            let Location { file, line, .. } = step.location();
-            if cause.is_none() && (file, *line) != (&location.file, location.line) {
-                finding.related.push(("it panicked here", location.clone()));
-            }
-            finding.location = step.location().clone();
-        }
-        if let (Source::Point(blamed, ..), Some(first), None) = (source, frames.first_mut(), cause)
-            && std::ptr::eq(blamed, first.function)
-            && steps.first().is_none_or(|step| step.position > 0)
-        {
-            (first.frame.location, first.frame.link) = (location, Link::Failed);
-        }
-        steps.iter_mut().for_each(|step| step.position += finding.calls.len());
-        finding.steps = steps;
-        finding.calls.extend(frames);
-        Some(finding)
     }
 }

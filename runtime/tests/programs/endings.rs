@@ -89,6 +89,26 @@ fn an_accessor_leaves_the_live_stack_of_a_release_build_and_stays_on_the_path() 
 }
 
 #[test]
+fn an_accessor_hides_neither_a_recursion_nor_a_conversion() {
+    story("release", "conversion", "").said("::try_from(port: ").said("in Port::number(");
+    if cfg!(unix) {
+        story("release", "recursion", "").said("stack overflow").said("in Port::endless(");
+    }
+}
+
+#[test]
+fn a_panic_through_accessors_is_reported_once_whether_or_not_its_thread_ends() {
+    let frames = |ran: &Ran| {
+        let names = ran.stderr.lines().filter_map(|line| line.split_once("= in Port::"));
+        Vec::from_iter(names.filter_map(|(_, rest)| rest.split('(').next())).join(" ")
+    };
+    assert_eq!(frames(&story("release", "ended", "")), "low checked doubled next");
+    let ran = story("release", "idle", "");
+    assert_eq!(ran.ended(0).stdout, r#"Some("pooled") "#.repeat(2));
+    assert_eq!(frames(&ran), "low checked low checked doubled");
+}
+
+#[test]
 fn threads_that_opt_in_at_once_each_find_their_panic() {
     (0..200).for_each(|_| assert_eq!(story("debug", "race", "").stdout, "8"));
 }

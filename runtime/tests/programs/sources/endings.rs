@@ -68,6 +68,60 @@ impl Reader {
     }
 }
 
+struct Port(u32);
+
+#[diagnose]
+impl TryFrom<&Port> for u16 {
+    type Error = std::num::TryFromIntError;
+
+    fn try_from(port: &Port) -> Result<u16, Self::Error> {
+        u16::try_from(port.0)
+    }
+}
+
+#[diagnose]
+impl Port {
+    fn number(&self) -> Result<u16, std::num::TryFromIntError> {
+        self.try_into()
+    }
+
+    #[track_caller]
+    fn low(&self) -> u32 {
+        assert!(self.0 < 1024);
+        self.0
+    }
+
+    fn checked(&self) -> u32 {
+        self.low()
+    }
+
+    fn doubled(&self) -> u32 {
+        self.checked() * 2
+    }
+
+    fn next(&self) -> u32 {
+        self.doubled() + 1
+    }
+
+    #[allow(unconditional_recursion)]
+    fn endless(&self) -> u32 {
+        self.endless()
+    }
+}
+
+/// As in a pool, the thread outlives its work, and is still waiting as the process exits.
+fn on_idle_thread(work: fn() -> u32) {
+    let (done, wait) = std::sync::mpsc::channel();
+    let worker = move || {
+        done.send(std::panic::catch_unwind(work)).unwrap();
+        loop {
+            std::thread::park();
+        }
+    };
+    std::thread::Builder::new().name("pooled".into()).spawn(worker).unwrap();
+    wait.recv().unwrap().unwrap_err();
+}
+
 /// Each thread is the first to opt in.
 fn race() -> usize {
     let start = std::sync::Barrier::new(8);
@@ -99,6 +153,14 @@ fn main() {
         }
         "report" => return diagnose::report(&order("x").unwrap_err()),
         "accessor" => return diagnose::report(&Reader(|| "x".parse()).peek().unwrap_err()),
+        "conversion" => return diagnose::report(&Port(70_000).number().unwrap_err()),
+        "idle" => {
+            diagnose::add_sink(|it: &diagnose::Diagnostic| print!("{:?} ", it.thread));
+            on_idle_thread(|| Port(8080).checked());
+            return on_idle_thread(|| Port(8080).doubled());
+        }
+        "ended" => return drop(std::thread::spawn(|| Port(8080).next()).join()),
+        "recursion" => return print!("{}", Port(0).endless()),
         "flood" => return (0..200_000).for_each(|_| diagnose::report(&order("x").unwrap_err())),
         _ => {}
     }
