@@ -89,6 +89,7 @@ pub struct Infallible;
 
 impl<S> Fallible<S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
+    #[expect(clippy::redundant_pattern_matching, reason = "a call is compiled for each type")]
     pub fn is_err<T, E>(&self, result: &Result<T, E>) -> bool {
         matches!(result, Err(_))
     }
