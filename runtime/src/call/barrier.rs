@@ -2,7 +2,7 @@
 
 use crate::failure::parked::{self, Parked};
 use crate::failure::{self, panics};
-use crate::frame::slots::with_thread;
+use crate::frame::slots::thread;
 use crate::frame::spawners::{FLOOR, Floor, Spawners};
 use crate::local;
 
@@ -20,14 +20,15 @@ impl<'a> Barrier<'a> {
     /// `parked` is what [`Self::park`] kept at the end of the task's last poll.
     #[inline(always)]
     pub fn raise(spawners: &'a mut Spawners, parked: &mut Option<Box<Parked>>) -> Self {
-        let own = with_thread(|thread| {
+        let own = {
+            let thread = thread();
             if thread.needs_attention.get() {
                 failure::settle();
             }
             let since = thread.clock.get();
             thread.slot(thread.claim_slowly()).fill_as_barrier(since);
             Floor { depth: thread.depth.get(), since }
-        });
+        };
         spawners.swap_with_current();
         let has_lent = parked.is_some();
         if has_lent {
@@ -46,7 +47,7 @@ impl<'a> Barrier<'a> {
 
     #[inline(always)]
     fn has_failures(&self) -> bool {
-        self.has_lent || with_thread(|thread| thread.clock.get()) != self.own.since
+        self.has_lent || thread().clock.get() != self.own.since
     }
 }
 
@@ -59,7 +60,7 @@ impl Drop for Barrier<'_> {
         }
         local::with(&FLOOR, |floor| floor.set(self.outer));
         self.spawners.swap_with_current();
-        with_thread(|thread| thread.depth.set(self.own.depth - 1));
+        thread().depth.set(self.own.depth - 1);
     }
 }
 

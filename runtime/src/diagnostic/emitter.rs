@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 
 use super::failures::anchor;
 use crate::failure::Source;
-use crate::frame::slots::with_thread;
+use crate::frame::slots::thread;
 use crate::location::{Location, Sources};
 use crate::site::{self, Function};
 
@@ -21,7 +21,7 @@ pub(super) struct Emitter {
 impl Emitter {
     /// The reason that its function, or the newest annotated call, gives for suppressing findings.
     pub fn suppression(&self) -> Option<String> {
-        let newest = with_thread(|thread| thread.top()?.function.get());
+        let newest = thread().top()?.function.get();
         self.function.into_iter().chain(newest).find_map(|it| it.table().suppression.clone())
     }
 }

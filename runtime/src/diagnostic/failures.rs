@@ -45,7 +45,7 @@ fn receive(finding: Finding) {
     let _errno = crate::errno::keep();
     let (kind, key) = (finding.kind.clone(), finding.source.key(&finding.kind));
     let Some(mut diagnostic) = user::shielded(|| describe(finding)) else { return };
-    sink::contain(|| match (kind, CANDIDATES.get()) {
+    user::contained(|| match (kind, CANDIDATES.get()) {
         (Kind::Candidate(lead), Some(record)) => {
             submit::prepare(&mut diagnostic, None);
             record(&diagnostic, &Redaction::current().apply(&lead));

@@ -7,7 +7,7 @@ use std::{fmt, mem};
 use super::Verbosity;
 use super::submit::is_heard;
 use crate::frame::notebook::Notebook;
-use crate::frame::slots::with_thread;
+use crate::frame::slots::thread;
 use crate::value::{Capture, user};
 
 /// A note or a title is cut after this many bytes.
@@ -121,7 +121,7 @@ pub fn keeps_notes(needed: Verbosity) -> bool {
 }
 
 fn is_wanted(needed: Verbosity) -> bool {
-    let is_in_call = with_thread(|thread| thread.top().is_some());
+    let is_in_call = thread().top().is_some();
     is_in_call && !user::is_busy() && is_heard() && Verbosity::here() >= needed
 }
 
@@ -137,14 +137,8 @@ pub fn open_section(title: fmt::Arguments<'_>) -> Section {
 
 fn add(text: fmt::Arguments<'_>, is_section: bool) -> Option<Open> {
     user::shielded(|| {
-        let mut room = [0; NOTE_BYTES];
-        let text = match user::format(&mut room, false, text) {
-            Some(formatted) => {
-                let kept = str::from_utf8(&room[..formatted.length]).unwrap_or_default();
-                [kept, if formatted.is_cut { "…" } else { "" }].concat()
-            }
-            None => "a note whose formatter panicked or failed".to_owned(),
-        };
+        let text = user::text(&mut [0; NOTE_BYTES], text)
+            .unwrap_or_else(|| "a note whose formatter panicked or failed".to_owned());
         let notebook = Notebook::of_newest_call()?;
         let mut pages = notebook.pages();
         let (outer, id) = (pages.current, pages.add(text, is_section));

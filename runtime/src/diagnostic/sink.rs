@@ -1,12 +1,11 @@
 //! The program's own receivers of findings.
 
-use std::mem;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{PoisonError, RwLock};
 
 use super::Diagnostic;
 use crate::failure::panics;
-use crate::frame::slots::with_thread;
+use crate::frame::slots::thread;
+use crate::value::user;
 
 /// Receives each finding that no collector takes, with its secrets hidden.
 ///
@@ -71,12 +70,12 @@ pub(super) fn any() -> bool {
 }
 
 pub(super) fn each(call: impl Fn(&dyn Sink)) {
-    let since = with_thread(|thread| thread.clock.get());
+    let since = thread().clock.get();
     for sink in all() {
-        contain(|| call(sink));
+        user::contained(|| call(sink));
     }
     // Reported later, a sink's panic would reach that sink, and make the next.
-    if with_thread(|thread| thread.clock.get()) != since {
+    if thread().clock.get() != since {
         panics::finish_since(since);
     }
 }
@@ -86,12 +85,4 @@ fn all() -> impl Iterator<Item = &'static dyn Sink> {
     let added = || ADDED.read().unwrap_or_else(PoisonError::into_inner);
     let linked = inventory::iter::<LinkedSink>().map(|linked| linked.0);
     linked.chain((0..added().len()).map(move |index| added()[index]))
-}
-
-/// Runs `work`, and stops a panic in it.
-pub(super) fn contain(work: impl FnOnce()) {
-    if let Err(payload) = catch_unwind(AssertUnwindSafe(work)) {
-        // Dropping a payload runs its code, which may panic too.
-        mem::forget(catch_unwind(AssertUnwindSafe(|| drop(payload))));
-    }
 }

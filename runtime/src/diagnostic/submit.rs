@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::sync::OnceLock;
 
 use super::{Collector, Diagnostic, Note, duplicate_of, scrub, sink};
+use crate::value::user;
 use crate::value::redact::Redaction;
 
 static OUTPUT: OnceLock<fn(&Diagnostic)> = OnceLock::new();
@@ -55,7 +56,7 @@ pub(super) fn deliver(finding: Diagnostic, collector: Option<Collector>) {
         && let Some(output) = OUTPUT.get()
     {
         RECEIVER.set(Receiver::Output);
-        sink::contain(|| output(&finding));
+        user::contained(|| output(&finding));
     }
     RECEIVER.set(outer);
     for_sinks(|| sink::each(|sink| sink.receive(&finding)));

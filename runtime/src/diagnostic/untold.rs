@@ -8,6 +8,7 @@ use super::flood::Timer;
 use super::{Diagnostic, repeats, sink, submit};
 use crate::failure::{self, aside};
 use crate::frame::Frame;
+use crate::value::user;
 
 /// A count is told so long after it began, even if the flood is over by then.
 const DELAY: Duration = Duration::from_secs(5);
@@ -41,19 +42,9 @@ pub(super) fn flush_at_end() {
 pub(super) fn watch_exit() {
     static WATCHED: Once = Once::new();
     extern "C" fn exiting() {
-        sink::contain(flush_at_end);
+        user::contained(flush_at_end);
     }
-    WATCHED.call_once(|| at_exit(exiting));
-}
-
-/// Where there is no C library, it is never called.
-pub(crate) fn at_exit(handler: extern "C" fn()) {
-    #[cfg(any(unix, windows))]
-    // SAFETY: a function lives as long as the program, and one of this type cannot unwind.
-    unsafe {
-        libc::atexit(handler);
-    }
-    let _ = handler;
+    WATCHED.call_once(|| aside::at_exit(exiting));
 }
 
 /// A count has begun.

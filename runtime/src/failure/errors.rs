@@ -9,7 +9,7 @@ use super::log::{Hop, Log};
 use super::paths::Scope;
 use super::state::{self, State, with_state};
 use super::{Exit, Finding, Kind, Source};
-use crate::frame::slots::with_thread;
+use crate::frame::slots::thread;
 use crate::frame::{Link, Stack, callers, live};
 use crate::site::{Function, Role};
 use crate::table::Fate;
@@ -40,7 +40,7 @@ pub fn returned(exit: &Exit<'_>, error: &ErrorView<'_>) {
             state.finish_caught_panics();
             state.replay(exit.inner_depth(), exit.has_slot);
         }
-        let position = with_thread(|thread| state.log.record(thread, exit, error, mode));
+        let position = state.log.record(thread(), exit, error, mode);
         if exit.function.role != Role::Ordinary || LISTS_SWALLOWED.load(Relaxed) {
             judge(state, exit, error, position);
         } else {
@@ -135,7 +135,7 @@ pub struct Reporter<'a> {
 
 impl<'a> Reporter<'a> {
     pub(crate) fn new(function: &'static Function, arguments: Arguments<'a>) -> Self {
-        let depth = with_thread(|thread| thread.depth.get() as u32);
+        let depth = thread().depth.get() as u32;
         Self { function, arguments, outer_depth: REPORTER_DEPTH.replace(depth) }
     }
 }
@@ -160,12 +160,12 @@ impl Drop for Reporter<'_> {
 
 /// The scope of the code that is running now.
 fn running(log: &Log) -> Scope {
-    with_thread(|thread| Scope {
-        function: thread.top().and_then(|top| top.function.get()),
-        since: thread.top().map_or(0, |top| top.since()),
+    Scope {
+        function: thread().top().and_then(|top| top.function.get()),
+        since: thread().top().map_or(0, |top| top.since()),
         end: log.end,
-        depth: thread.depth.get() as u32,
-    })
+        depth: thread().depth.get() as u32,
+    }
 }
 
 /// The one failed call that can have returned an error of this type and text.

@@ -15,7 +15,7 @@ use super::setting::Setting;
 use super::state::{self, State, with_state};
 use super::steps::{PlanStep, is_in_plan};
 use crate::frame::notebook::Notebook;
-use crate::frame::slots::{DIRECT, RING, SLOTS_FOR_ALL, with_thread};
+use crate::frame::slots::{DIRECT, RING, SLOTS_FOR_ALL, thread};
 use crate::frame::{Live, Note, live};
 use crate::guard::violation::Breach;
 use crate::location::Location;
@@ -123,7 +123,7 @@ fn began(info: &PanicHookInfo<'_>) {
             format!("{}{}", &message[..kept], if kept < message.len() { "…" } else { "" }),
             place,
         );
-        let has_no_frames = SLOTS_FOR_ALL && with_thread(|thread| thread.depth.get() == 0);
+        let has_no_frames = SLOTS_FOR_ALL && thread().depth.get() == 0;
         if is_fatal || (may_report && has_no_frames && !is_in_plan()) {
             state.finish_panics();
         }
@@ -205,14 +205,11 @@ pub(super) fn slotless_functions() -> impl Iterator<Item = &'static Function> {
 }
 
 pub(super) fn is_caught_by_newest_call() -> bool {
-    with_thread(|thread| {
-        let Some(top) = thread.top() else { return thread.depth.get() == 0 };
-        let (Some(caller), at) = (top.function.get(), top.at.get() as u16) else { return true };
-        let mut calls = caller.table().callees.iter();
-        calls.any(|call| {
-            call.name == "catch_unwind" && at != 0 && caller.point_holds(at, call.range)
-        })
-    })
+    let thread = thread();
+    let Some(top) = thread.top() else { return thread.depth.get() == 0 };
+    let (Some(caller), at) = (top.function.get(), top.at.get() as u16) else { return true };
+    let mut calls = caller.table().callees.iter();
+    calls.any(|call| call.name == "catch_unwind" && at != 0 && caller.point_holds(at, call.range))
 }
 
 impl Exit<'_> {
@@ -271,12 +268,12 @@ impl State {
             draft: None,
         });
         self.log.mark();
-        with_thread(|thread| thread.attend_to_next_call());
+        thread().attend_to_next_call();
     }
 
     /// A call that began after a panic would have settled it, had it been caught by then.
     fn is_in_cleanup(&self) -> bool {
-        let since = with_thread(|thread| thread.top().map(|newest| newest.since()));
+        let since = thread().top().map(|newest| newest.since());
         self.panics.last().zip(since).is_some_and(|(panic, since)| since > panic.mark)
     }
 

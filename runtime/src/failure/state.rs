@@ -7,7 +7,7 @@ use super::log::Log;
 use super::panics::Panic;
 use super::parked::Parked;
 use super::{Finding, errors, fork};
-use crate::frame::slots::with_thread;
+use crate::frame::slots::thread;
 use crate::guard::violation::Breach;
 use crate::value::system_box::SystemBox;
 use crate::value::user;
@@ -49,7 +49,7 @@ pub fn with_state<T>(work: impl FnOnce(&mut State) -> T) -> Option<T> {
                 none => open(none)?,
             };
             let outcome = work(state);
-            with_thread(|thread| thread.clock.set(state.log.end));
+            thread().clock.set(state.log.end);
             Some((outcome, !state.ready.is_empty() || IS_CLOSED.get()))
         })
     })??;
@@ -76,7 +76,7 @@ pub fn with_calm_log(work: impl FnOnce(&mut Log) -> bool) -> bool {
 #[cold]
 fn open(state: &mut Option<State>) -> Option<&mut State> {
     let mut log = SystemBox::<Log>::zeroed()?;
-    log.end = with_thread(|thread| thread.clock.get());
+    log.end = thread().clock.get();
     IS_CLOSED.set(CLOSER.try_with(|_| ()).is_err());
     Some(state.insert(State {
         log,

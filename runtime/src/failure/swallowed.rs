@@ -3,7 +3,7 @@
 use super::errors::of_path;
 use super::log::Log;
 use super::{Finding, Kind, Source};
-use crate::frame::slots::{SLOTS_FOR_ALL, with_thread};
+use crate::frame::slots::{SLOTS_FOR_ALL, thread};
 use crate::site::Function;
 use crate::table::{Callee, Point, Range};
 use crate::value::error::ErrorView;
@@ -18,7 +18,7 @@ pub(super) fn finding(
     position: u64,
     error: &ErrorView<'_>,
 ) -> Option<Finding> {
-    let caller = with_thread(|thread| thread.top()?.function.get())?;
+    let caller = thread().top()?.function.get()?;
     let (table, at) = (caller.table(), log.hop(position)?.caller_at);
     let is_running = |range: &Range| {
         let is_nested = |it: &Point| it.is_marked && it.range.contains(*range);

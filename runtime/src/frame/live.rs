@@ -1,6 +1,6 @@
 //! Reads the live stack.
 
-use super::slots::{Slot, with_thread};
+use super::slots::{Slot, thread};
 use super::spawners::{FLOOR, Spawners};
 use super::{Frame, Link, Note, Stack};
 use crate::location::Sources;
@@ -55,16 +55,15 @@ pub(crate) struct Live {
 
 /// The newest `limit` calls of the task that is running on this thread.
 pub(crate) fn live(limit: usize) -> Vec<Live> {
-    with_thread(|thread| {
-        let mut above = thread.depth.get();
-        let floor = FLOOR.get().depth;
-        let calls = thread.known_depths().take_while(|depth| *depth >= floor).filter_map(|depth| {
-            let slot = thread.slot_at(depth)?.clone();
-            let folded = (std::mem::replace(&mut above, depth) - depth - 1) as u32;
-            Some(Live { function: slot.function.get()?, depth, folded, slot })
-        });
-        calls.take(limit).collect()
-    })
+    let thread = thread();
+    let mut above = thread.depth.get();
+    let floor = FLOOR.get().depth;
+    let calls = thread.known_depths().take_while(|depth| *depth >= floor).filter_map(|depth| {
+        let slot = thread.slot_at(depth)?.clone();
+        let folded = (std::mem::replace(&mut above, depth) - depth - 1) as u32;
+        Some(Live { function: slot.function.get()?, depth, folded, slot })
+    });
+    calls.take(limit).collect()
 }
 
 impl Live {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::Note;
-use super::slots::{self, Slot, with_thread};
+use super::slots::{self, Slot, thread};
 
 /// The most that the notes of one call take, once encoded.
 pub const NOTEBOOK_BYTES: usize = 4_096;
@@ -47,7 +47,7 @@ thread_local! {
 impl Notebook {
     /// That of the newest call on this thread, begun if need be.
     pub fn of_newest_call() -> Option<Self> {
-        let depth = with_thread(|thread| thread.depth.get()).checked_sub(1)?;
+        let depth = thread().depth.get().checked_sub(1)?;
         at(depth, |slot, place| {
             if !slot.has_notes() {
                 slot.set_has_notes();
@@ -115,7 +115,7 @@ fn at<T>(depth: usize, work: impl FnOnce(&Slot, &mut Option<Notebook>) -> Option
         if shelf.len() <= index {
             shelf.resize(index + 1, None);
         }
-        with_thread(|thread| work(thread.slot_at(depth)?, &mut shelf[index]))
+        work(thread().slot_at(depth)?, &mut shelf[index])
     };
     SHELF.try_with(on_shelf).ok()?
 }

@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 use std::panic::{Location, RefUnwindSafe};
 use std::sync::Arc;
 
-use super::slots::{Slot, Thread, with_thread};
+use super::slots::{Slot, Thread, thread};
 use super::{Link, Live, Placed, callers};
 use crate::local;
 use crate::site::Function;
@@ -58,18 +58,17 @@ impl Spawners {
     pub fn extended(place: &'static Location<'static>) -> Self {
         with_current(|older| {
             let older = older.entries();
-            with_thread(|thread| {
-                let top = thread.depth.get();
-                let calls = top.saturating_sub(FLOOR.get().depth).min(MAX_CALLS);
-                let length = 1 + calls + older.len();
-                let entries = (0..length.min(MAX_ENTRIES)).map(|index| match index {
-                    0 => Entry::Spawn(place),
-                    _ if index <= calls => Entry::of_call(thread, top - index),
-                    _ if index + 1 == MAX_ENTRIES && length > MAX_ENTRIES => Entry::LeftOut,
-                    _ => older[index - calls - 1].clone(),
-                });
-                Self(Some(entries.collect()))
-            })
+            let thread = thread();
+            let top = thread.depth.get();
+            let calls = top.saturating_sub(FLOOR.get().depth).min(MAX_CALLS);
+            let length = 1 + calls + older.len();
+            let entries = (0..length.min(MAX_ENTRIES)).map(|index| match index {
+                0 => Entry::Spawn(place),
+                _ if index <= calls => Entry::of_call(thread, top - index),
+                _ if index + 1 == MAX_ENTRIES && length > MAX_ENTRIES => Entry::LeftOut,
+                _ => older[index - calls - 1].clone(),
+            });
+            Self(Some(entries.collect()))
         })
     }
 

@@ -121,7 +121,7 @@ struct Inventory {
 
 static INVENTORY: LazyLock<Inventory> = LazyLock::new(|| {
     let mut sites: Vec<_> = list::unordered().collect();
-    sites.sort_by_key(|site| {
+    crate::order::sort_by_key(&mut sites, |site| {
         let table = site.table();
         (&table.file, table.line, table.range.start(), &site.names().path)
     });

@@ -28,7 +28,7 @@ pub fn open(prints: Option<bool>, directory: Option<PathBuf>) {
     crate::crash::arm(PRINTS.load(Relaxed));
     OPENED.call_once(|| {
         diagnostic::set_output(output);
-        diagnostic::untold::at_exit(finish);
+        crate::failure::aside::at_exit(finish);
     });
 }
 

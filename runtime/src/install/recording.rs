@@ -1,7 +1,7 @@
 //! Starts the flight recorder.
 
 use super::outputs::say;
-use crate::frame::slots::{Thread, with_thread};
+use crate::frame::slots::thread;
 use crate::recorder::store::{self, Settings};
 use crate::recorder::{Recording, thread};
 
@@ -46,9 +46,9 @@ pub fn start(wishes: Wishes) {
             say,
         });
     }
-    with_thread(Thread::attend_to_next_call);
+    thread().attend_to_next_call();
     // The calls that are running may make no other.
-    if with_thread(|thread| thread.depth.get()) > 0 {
+    if thread().depth.get() > 0 {
         thread::join();
     }
 }

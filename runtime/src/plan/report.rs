@@ -211,8 +211,5 @@ pub fn hide_secrets(arguments: &mut [Argument]) {
 
 /// Runs the user's formatter, which may panic or never end.
 fn text(arguments: fmt::Arguments<'_>) -> Option<String> {
-    let mut room = [0; VALUE_BYTES];
-    let formatted = user::format(&mut room, false, arguments)?;
-    let end = if formatted.is_cut { "…" } else { "" };
-    Some(String::from_utf8_lossy(&room[..formatted.length]).into_owned() + end)
+    user::text(&mut [0; VALUE_BYTES], arguments)
 }

@@ -23,6 +23,7 @@ pub struct UnknownFunction {
 
 impl Unit {
     /// The statements of the annotated function that [`function`](crate::function) finds.
+    #[inline]
     pub fn of_function(name: &str) -> Result<Self, UnknownFunction> {
         function(name).map(Function::unit).ok_or_else(|| {
             let mut candidates: Vec<_> = functions().filter(|it| it.is_named(name)).collect();
@@ -38,6 +39,7 @@ impl Unit {
 }
 
 /// How many letters the last parts of two paths share at their starts and at their ends.
+#[inline]
 fn likeness(path: &str, name: &str) -> usize {
     let [a, b] = [path, name].map(|it| it.rsplit("::").next().unwrap_or(it).bytes());
     let is_same = |(a, b): &(u8, u8)| a.eq_ignore_ascii_case(b);

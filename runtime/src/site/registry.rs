@@ -11,7 +11,9 @@ use super::Function;
 pub fn functions() -> impl ExactSizeIterator<Item = &'static Function> + Clone {
     static SORTED: LazyLock<Vec<&'static Function>> = LazyLock::new(|| {
         let mut functions: Vec<_> = unordered().collect();
-        functions.sort_by_key(|each| (each.path(), each.file(), each.line(), each.column()));
+        crate::order::sort_by_key(&mut functions, |each| {
+            (each.path(), each.file(), each.line(), each.column())
+        });
         functions
     });
     SORTED.iter().copied()

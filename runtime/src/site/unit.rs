@@ -22,6 +22,7 @@ static BY_OWN_NAME: LazyLock<HashMap<&str, Vec<&Function>>> = LazyLock::new(|| {
 impl Function {
     /// Its statements. A call of another annotated function has the kind [`Kind::Call`], and that
     /// function's path, where the name leaves no doubt.
+    #[inline]
     pub fn unit(&self) -> Unit {
         let mut unit = self.unresolved_unit();
         for (statement, written) in
@@ -41,6 +42,7 @@ impl Function {
         Unit::from_body(self.path(), &types, &table.statements, |range| self.place(range))
     }
 
+    #[inline]
     fn resolve(&self, call: &Instruction) -> Option<&'static Self> {
         let written = call.callee.as_str();
         let namesakes = BY_OWN_NAME.get(written.rsplit("::").next()?)?;
@@ -73,6 +75,7 @@ impl Function {
 }
 
 /// The path that `written` has in `module`, unless a `use` says otherwise.
+#[inline]
 fn absolute(module: &str, written: &str) -> Option<String> {
     let mut path: Vec<_> = module.split("::").collect();
     for segment in written.split("::") {

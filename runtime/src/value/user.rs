@@ -63,6 +63,12 @@ pub fn format(
     (is_cut || outcome == Some(Ok(()))).then_some(Formatted { length: writer.length, is_cut })
 }
 
+/// The text that fits in `room`, with `…` if there was more. `None` if the formatter fails.
+pub fn text(room: &mut [u8], text: fmt::Arguments<'_>) -> Option<String> {
+    let Formatted { length, is_cut } = format(room, false, text)?;
+    Some(String::from_utf8_lossy(&room[..length]).into_owned() + if is_cut { "…" } else { "" })
+}
+
 struct Capped<'a> {
     room: &'a mut [u8],
     stack_end: StackEnd,
