@@ -152,13 +152,16 @@ pub fn rule(input: TokenStream) -> TokenStream {
     rule::expand(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
-/// Declares a linkme slice, in a section named for this release: two runtimes may share a binary.
+/// Declares a linkme slice, in a section of this very runtime: several may share a binary.
 #[doc(hidden)]
 #[proc_macro]
 pub fn __declare_section(declaration: TokenStream) -> TokenStream {
     let syn::PatType { pat: name, ty, .. } = syn::parse_macro_input!(declaration);
-    let release = env!("CARGO_PKG_VERSION").replace(|it: char| !it.is_ascii_digit(), "_");
-    let section = quote::format_ident!("DIAGNOSE_{}_{release}", quote::quote!(#name).to_string());
+    // Cargo passes `-C metadata=HASH`, which differs between copies of one release too.
+    let mut arguments = std::env::args_os();
+    let copy = arguments.find_map(|it| Some(it.to_str()?.strip_prefix("metadata=")?.to_owned()));
+    let copy = table::content_hash(&(copy.unwrap_or_default() + env!("CARGO_PKG_VERSION")));
+    let section = quote::format_ident!("DIAGNOSE_{}_{copy:X}", quote::quote!(#name).to_string());
     let declared = quote::quote! {
         #[::linkme::distributed_slice]
         pub static #section: [#ty];

@@ -1,6 +1,6 @@
 //! The calls of the thread that is dying, with their secrets taken out.
 
-use crate::frame::slots::{Slot, with_thread};
+use crate::frame::slots::{Slot, thread};
 use crate::frame::spawners::{FLOOR, Spawners};
 use crate::recorder::entry::{self, Entry, flag};
 use crate::recorder::secrets::Secrets;
@@ -39,11 +39,10 @@ impl Evidence {
         let floor = FLOOR.get().depth;
         // Spawners take the depths below the floor, so all are raised to make room.
         let raised = if floor == 0 { 0 } else { MAX_RUNNING };
-        with_thread(|thread| {
-            for depth in thread.known_depths().take_while(|depth| *depth >= floor) {
-                thread.slot_at(depth).into_iter().for_each(|slot| add(slot, depth + raised, 0));
-            }
-        });
+        let thread = thread();
+        for depth in thread.known_depths().take_while(|depth| *depth >= floor) {
+            thread.slot_at(depth).into_iter().for_each(|slot| add(slot, depth + raised, 0));
+        }
         let mut depths = (0..floor + raised).rev();
         Spawners::visit_current(|slot, has_spawned| {
             let flags = if has_spawned { flag::SPAWNER } else { 0 };

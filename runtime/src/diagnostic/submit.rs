@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::sync::OnceLock;
 
 use super::{Collector, Diagnostic, Note, duplicate_of, scrub, sink};
-use crate::value::user;
 use crate::value::redact::Redaction;
+use crate::value::user;
 
 static OUTPUT: OnceLock<fn(&Diagnostic)> = OnceLock::new();
 

@@ -63,11 +63,6 @@ pub fn thread() -> &'static Thread {
     unsafe { &*THREAD.with(std::ptr::from_ref) }
 }
 
-#[inline(always)]
-pub fn with_thread<T>(work: impl FnOnce(&Thread) -> T) -> T {
-    work(thread())
-}
-
 /// A call's claim on a slot. For the fast way in, it is just the depth.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(transparent)]

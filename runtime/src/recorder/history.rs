@@ -76,6 +76,7 @@ pub struct Poll {
 
 impl History {
     /// The calls of this thread. It is empty while the recorder is off.
+    #[inline]
     pub fn capture() -> Self {
         let entries: Vec<_> = thread::running().chain(thread::ended()).collect();
         if entries.is_empty() {
@@ -103,7 +104,9 @@ impl History {
     ) -> Self {
         entries.retain(|entry| describe(entry.function).is_some());
         // A reader that races with the writer can see a call both running and ended.
-        entries.sort_by_key(|it| (it.start, it.thread, it.id, it.outcome == Outcome::Running));
+        crate::order::sort_by_key(&mut entries, |it| {
+            (it.start, it.thread, it.id, it.outcome == Outcome::Running)
+        });
         entries.dedup_by_key(|it| (it.start, it.thread, it.id));
 
         let mut calls = Vec::<RecordedCall>::new();
@@ -159,9 +162,10 @@ impl History {
 }
 
 /// An async call whose first polls are lost began earlier than it was first seen.
+#[inline]
 fn by_start(calls: Vec<RecordedCall>) -> Vec<RecordedCall> {
     let mut calls: Vec<_> = calls.into_iter().enumerate().collect();
-    calls.sort_by_key(|(_, call)| call.start);
+    crate::order::sort_by_key(&mut calls, |(_, call)| call.start);
     let mut places = vec![0; calls.len()];
     calls.iter().enumerate().for_each(|(place, (old, _))| places[*old] = place);
     let moved = calls.into_iter().enumerate().map(|(place, (_, mut call))| {

@@ -12,7 +12,7 @@ use super::ring::{Ring, Running};
 use super::secrets::Secrets;
 use super::shared::Shared;
 use super::store::Store;
-use crate::frame::slots::{DIRECT, Slot, Thread, Token, with_thread};
+use crate::frame::slots::{DIRECT, Slot, Thread, Token, thread};
 use crate::frame::spawners::FLOOR;
 use crate::local;
 use crate::site::Function;
@@ -122,7 +122,7 @@ pub fn cancelled(function: &'static Function, arguments: Arguments<'_>, at: u16,
         let begin = |thread: &Thread| {
             local.begin(thread, thread.depth.get(), &slot, arguments, Some(token))
         };
-        if let Some(entry) = with_thread(begin) {
+        if let Some(entry) = begin(thread()) {
             let ended = Entry { outcome: Outcome::Cancelled, at, end: entry.start, ..entry };
             ring.oldest(&local.next).set(&ended.encode());
         }
@@ -154,7 +154,7 @@ pub fn ring() -> Option<Ring> {
 #[cfg(unix)]
 pub fn begin_child() {
     LOCAL.with(|local| (local.ring.set(None), local.stage.set(Stage::Outside)));
-    with_thread(Thread::attend_to_next_call);
+    thread().attend_to_next_call();
 }
 
 #[inline(always)]
@@ -206,8 +206,8 @@ impl Local {
     /// Tells whether the recorder is on.
     fn join(&self) -> bool {
         ON_FIRST_CALL.get().into_iter().for_each(|hook| hook());
-        let (thread, mut name) = (std::thread::current(), Piece::new(0, 0));
-        let whole = thread.name().unwrap_or_default();
+        let (own, mut name) = (std::thread::current(), Piece::new(0, 0));
+        let whole = own.name().unwrap_or_default();
         name.append(&whole.as_bytes()[..whole.floor_char_boundary(cell::TEXT_BYTES)]);
         self.name.set(name);
         let Some(store) = Store::open() else { return false };
@@ -223,7 +223,7 @@ impl Local {
         self.keeps_text.set(store.settings.keeps_text);
         self.ring.set(Some(ring));
         ring.name().set(&name.encode(kind::THREAD));
-        with_thread(|thread| self.adopt(thread, ring));
+        self.adopt(thread(), ring);
         true
     }
 

@@ -8,6 +8,7 @@ use crate::value::Value;
 impl History {
     /// Each call as a statement, with its values as constants and its caller's statement as its
     /// origin. What it called follows it in a scope, as does any outcome but a plain return.
+    #[inline]
     pub fn to_unit(&self) -> Unit {
         let origin = self.calls.first().map(|call| call.frame.location.clone());
         let origin = origin.unwrap_or_else(|| Location::from(std::panic::Location::caller()));
@@ -62,6 +63,7 @@ impl std::fmt::Display for Outcome {
     }
 }
 
+#[inline]
 fn operands(call: &RecordedCall) -> Vec<Operand> {
     let arguments = call.frame.arguments.iter().zip(&call.type_names);
     let constants = arguments.map(|(argument, declared)| {

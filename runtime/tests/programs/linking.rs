@@ -68,18 +68,40 @@ fn a_library_pulls_in_no_output_code() {
 
 #[test]
 fn two_incompatible_runtimes_share_a_binary() {
-    let next = Project::bare("next_runtime", "2024", "");
-    for package in ["runtime", "macros"] {
-        copy_sources(&Path::new(RUNTIME).join("..").join(package), &next, package);
+    shares_a_binary_with("next", &["runtime", "macros"], &|text| {
+        let text = text.replace("\nversion.workspace = true", "\nversion = '9.0.0'");
+        text.replace(concat!("\"=", env!("CARGO_PKG_VERSION")), "\"=9.0.0")
+    });
+}
+
+/// As when one comes from a registry and one from git.
+#[test]
+fn two_copies_of_one_release_share_a_binary() {
+    shares_a_binary_with("fork", &["runtime"], &|text| {
+        let text = text.replace("\nname = \"diagnose\"\n", "\nname = 'fork'\n");
+        let text = text.replace("\n[features]", "\n[lib]\nname = 'diagnose'\n[features]");
+        text.replace("path = \"../macros\"", &format!("path = '{RUNTIME}/../macros'"))
+    });
+}
+
+/// The other runtime is an edited copy of `packages`.
+fn shares_a_binary_with(name: &str, packages: &[&str], edit: &dyn Fn(String) -> String) {
+    let other = Project::bare(&format!("{name}_runtime"), "2024", "");
+    for package in packages {
+        copy_sources(&Path::new(RUNTIME).join("..").join(package), &other, package, edit);
     }
     let workspace = fs::read_to_string(Path::new(RUNTIME).join("../Cargo.toml")).unwrap();
     let shared = &workspace[workspace.find("[workspace.package]").unwrap()..];
-    next.write("Cargo.toml", &format!("[workspace]\nresolver = '3'\n{shared}"));
-    let uses_next = "diagnose = { path = '../next_runtime/runtime', default-features = false }";
-    Project::bare("newer", "2024", uses_next).write("src/lib.rs", &format!(
+    other.write("Cargo.toml", &format!("[workspace]\nresolver = '3'\n{shared}"));
+    let package = if name == "fork" { name } else { "diagnose" };
+    let uses_other = format!(
+        "diagnose = {{ package = '{package}', path = '../{name}_runtime/runtime', default-features = false }}"
+    );
+    Project::bare(&format!("on_{name}"), "2024", &uses_other).write("src/lib.rs", &format!(
         "{LIBRARY} pub fn names() -> Vec<&'static str> {{ diagnose::functions().map(|it| it.name()).collect() }}"
     ));
-    let project = Project::new("two_runtimes", "2024", "newer.path = '../newer'");
+    let library = format!("newer = {{ package = 'on_{name}', path = '../on_{name}' }}");
+    let project = Project::new(&format!("beside_{name}"), "2024", &library);
     let text = r#"#[diagnose::diagnose]
         fn weigh(grams: u32) -> u32 { newer::Scale::tare(grams) }
         #[diagnose::diagnose]
@@ -93,16 +115,14 @@ fn two_incompatible_runtimes_share_a_binary() {
     ran.ended(101).said("in weigh(grams: 0)");
 }
 
-/// Copies a package without its tests, as release 9.0.0.
-fn copy_sources(folder: &Path, to: &Project, name: &str) {
+/// Copies a package without its tests.
+fn copy_sources(folder: &Path, to: &Project, name: &str, edit: &dyn Fn(String) -> String) {
     for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
         let name = format!("{name}/{}", entry.file_name().display());
         if entry.path().is_file() {
-            let text = fs::read_to_string(entry.path()).unwrap();
-            let text = text.replace("\nversion.workspace = true", "\nversion = '9.0.0'");
-            to.write(&name, &text.replace(concat!("\"=", env!("CARGO_PKG_VERSION")), "\"=9.0.0"));
+            to.write(&name, &edit(fs::read_to_string(entry.path()).unwrap()));
         } else if entry.file_name() != "tests" {
-            copy_sources(&entry.path(), to, &name);
+            copy_sources(&entry.path(), to, &name, edit);
         }
     }
 }
