@@ -37,6 +37,9 @@ fn round(topic: &str) -> anyhow::Result<Vec<Measure>> {
     let mut bench = cargo(&repository());
     bench.args(["bench", "--package", PACKAGE, "--bench", topic, "--"]);
     bench.args(["--warm-up-time=0.1", "--measurement-time=0.4", "--noplot", "--nresamples=1001"]);
+    // A loop that happens to lie across two cache lines took 1.5 times as long as its twin.
+    bench.env("RUSTFLAGS", "-Cllvm-args=-align-all-functions=6 -Cllvm-args=-align-loops=64");
+    bench.env("CARGO_TARGET_DIR", repository().join("target/bench/aligned"));
     scratch::output(bench.env("CRITERION_HOME", &home))?;
     let entries = WalkDir::new(home).into_iter().collect::<Result<Vec<_>, _>>()?;
     let mut results: Vec<_> = entries.into_iter().filter(|it| it.file_name() == "new").collect();

@@ -188,22 +188,33 @@ pub trait Failure {
 }
 
 /// The call returned `error`.
-#[inline(never)]
-pub extern "C" fn failed(
+#[inline(always)]
+pub fn failed(
     function: &'static Function,
     claim: Claim,
     at: u32,
     arguments: Arguments<'_>,
     error: &&dyn Failure,
 ) {
-    let position = Position { function, claim, at };
-    if !failed_in_flood(position, arguments, error.type_name()) {
+    let way = if thread().is_flooding.get() { failed_often } else { failed_rarely };
+    way(function, claim, at, arguments, error);
+}
+
+#[inline(never)]
+extern "C" fn failed_often(
+    function: &'static Function,
+    claim: Claim,
+    at: u32,
+    arguments: Arguments<'_>,
+    error: &&dyn Failure,
+) {
+    if !failed_in_flood(Position { function, claim, at }, arguments, error.type_name()) {
         failed_rarely(function, claim, at, arguments, error);
     }
 }
 
 #[inline(never)]
-fn failed_rarely(
+extern "C" fn failed_rarely(
     function: &'static Function,
     claim: Claim,
     at: u32,

@@ -44,7 +44,7 @@ pub fn returned(exit: &Exit<'_>, error: &ErrorView<'_>) {
         if exit.function.role != Role::Ordinary || LISTS_SWALLOWED.load(Relaxed) {
             judge(state, exit, error, position);
         } else {
-            state.log.note_flood(exit, position, mode);
+            state.log.note_flood(thread(), exit, position, mode);
         }
     });
 }

@@ -131,6 +131,13 @@ impl Log {
         let height = inner.map_or(0, |inner| inner.height.saturating_add(1));
         // A rare failure keeps its values all the way up, through whatever else is flooding.
         let follows_kept = inner.is_some_and(|inner| !inner.is_shed());
+        let same_type = inner.filter(|inner| {
+            inner.error_type.is_some_and(|its| std::ptr::fn_addr_eq(its, error.type_name))
+        });
+        let earlier_error = same_type.map_or(0..0, |inner| {
+            let start = inner.start as usize % BYTES + usize::from(inner.argument_bytes);
+            start..start + usize::from(inner.error_bytes)
+        });
         let is_shed = mode != Capture::All
             && match budget::ask(exit.place()) {
                 Verdict::Allowed => false,
@@ -146,13 +153,14 @@ impl Log {
         };
 
         let start = claim(self.head);
-        let room = &mut self.bytes[start as usize % BYTES..][..HOP_BYTES];
+        let (earlier, room) = self.bytes.split_at_mut(start as usize % BYTES);
+        let room = &mut room[..HOP_BYTES];
         let argument_bytes = room.first_chunk_mut().map_or(0, |room| {
             budget::charging(exit.place(), || exit.arguments.write(room, formatting))
         });
         let mut out = Encoder::new(&mut room[argument_bytes..][..ERROR_BYTES]);
         if !is_shed {
-            error.encode(&mut out);
+            error.encode(&mut out, earlier.get(earlier_error).unwrap_or_default());
         }
         let error_bytes = out.length();
         let mut note_bytes = 0;
@@ -170,8 +178,9 @@ impl Log {
     }
 
     /// If the hop at `position` was shed, lets its like take the short way until the clock ticks.
-    pub fn note_flood(&mut self, exit: &Exit<'_>, position: u64, mode: Capture) {
-        if self.hops[position as usize % HOPS].is_shed() {
+    pub fn note_flood(&mut self, thread: &Thread, exit: &Exit<'_>, position: u64, mode: Capture) {
+        thread.is_flooding.set(self.hops[position as usize % HOPS].is_shed());
+        if thread.is_flooding.get() {
             self.now = budget::milliseconds();
             *self.flood(exit) = Flood {
                 place: exit.place(),

@@ -25,6 +25,8 @@ pub struct Thread {
     pub clock: Cell<u64>,
     /// Whether the next call must first look for caught panics, and at the flight recorder.
     pub needs_attention: Cell<bool>,
+    /// Whether the formatting of its last error was shed.
+    pub is_flooding: Cell<bool>,
     slots: [Slot; DIRECT + RING],
     /// The depth of the call that last took each slot of the ring.
     ring_owners: [Cell<u32>; RING],
@@ -49,6 +51,7 @@ thread_local! {
             limit: Cell::new(0),
             clock: Cell::new(0),
             needs_attention: Cell::new(true),
+is_flooding: Cell::new(false),
             ring_owners: [const { Cell::new(0) }; RING],
             slots: [const { Slot::new() }; DIRECT + RING],
         }

@@ -89,6 +89,11 @@ impl<'a> Encoder<'a> {
         self.length
     }
 
+    #[inline]
+    pub(crate) fn written(&self) -> &[u8] {
+        &self.bytes[..self.length]
+    }
+
     /// Writes one of several values, after its length. `kept` bytes stay free for the others.
     #[inline(always)]
     pub(crate) fn framed(&mut self, kept: usize, write: impl FnOnce(&mut Self)) {
@@ -127,7 +132,7 @@ impl<'a> Encoder<'a> {
     #[inline]
     pub(crate) fn copy(&mut self, encoded: &[u8]) {
         let kept = encoded.len().min(self.limit - self.length);
-        self.claim(kept).into_iter().for_each(|room| room.copy_from_slice(&encoded[..kept]));
+        self.claim(kept).into_iter().for_each(|room| copy_short(room, &encoded[..kept]));
     }
 
     #[inline]
@@ -271,11 +276,18 @@ fn debug_into(
     length
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 struct Identity {
     address: usize,
     size: usize,
     type_name: &'static str,
+}
+
+impl PartialEq for Identity {
+    fn eq(&self, other: &Self) -> bool {
+        (self.address, self.size) == (other.address, other.size)
+            && (std::ptr::eq(self.type_name, other.type_name) || self.type_name == other.type_name)
+    }
 }
 
 /// Borrowed values that were formatted lately. A borrow outlives the call that received it, so
@@ -312,6 +324,8 @@ pub fn copy_short(to: &mut [u8], from: &[u8]) {
     match from.len() {
         8..=16 => ends!(u64, to, from),
         4..=7 => ends!(u32, to, from),
+        2..=3 => ends!(u16, to, from),
+        1 => to[0] = from[0],
         17..=32 => ends!(u128, to, from),
         _ => to.copy_from_slice(from),
     }

@@ -32,16 +32,20 @@ impl<'a> ErrorView<'a> {
         Self { type_name: type_name::<E>, display: None, debug: None, chain: None }
     }
 
-    /// Writes the message, the first piece of its `Debug` text, and each cause.
-    pub(crate) fn encode(&self, out: &mut Encoder<'_>) {
+    /// Writes the message, the first piece of its `Debug` text, and each cause. `earlier` is what
+    /// it wrote for a callee's error of the same type, if anything.
+    pub(crate) fn encode(&self, out: &mut Encoder<'_>, earlier: &[u8]) {
         out.framed(0, |out| match (self.display, self.debug) {
             (Some(error), _) => out.text(false, format_args!("{error}")),
             (None, Some(error)) => out.text(false, format_args!("{error:?}")),
             (None, None) => out.missing(Missing::NoDebug),
         });
         // That is how `unwrap` and the test runner show it. The rest may hold a costly backtrace.
-        out.framed(0, |out| {
-            self.debug.into_iter().for_each(|error| out.text(true, format_args!("{error:?}")))
+        let lead = earlier.strip_prefix(out.written()).and_then(|rest| decode::frames(rest).next());
+        out.framed(0, |out| match (lead, self.debug) {
+            (Some(lead), _) => out.copy(lead),
+            (None, Some(error)) => out.text(true, format_args!("{error:?}")),
+            (None, None) => {}
         });
         if let Some(chain) = self.chain {
             user::shielded(|| {
@@ -57,7 +61,7 @@ impl<'a> ErrorView<'a> {
     pub(crate) fn text(&self) -> ErrorText {
         let mut bytes = vec![0; ERROR_BYTES];
         let mut out = Encoder::new(&mut bytes);
-        self.encode(&mut out);
+        self.encode(&mut out, &[]);
         let length = out.length();
         ErrorText::decode(&bytes[..length], (self.type_name)())
     }

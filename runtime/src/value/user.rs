@@ -54,7 +54,8 @@ pub fn format(
     if stack_end.is_near() {
         return Some(Formatted { length: 0, is_cut: true });
     }
-    let mut writer = Capped { room, stack_end, first_piece_only, length: 0, cut_at: None };
+    let free = if first_piece_only { 0 } else { room.len() };
+    let mut writer = Capped { room, stack_end, first_piece_only, length: 0, free, cut_at: None };
     let outcome = shielded(|| fmt::write(&mut writer, text));
     if let Some(cut_at) = writer.cut_at.filter(|_| !first_piece_only) {
         budget::overran(budget::milliseconds().wrapping_sub(cut_at));
@@ -74,12 +75,28 @@ struct Capped<'a> {
     stack_end: StackEnd,
     first_piece_only: bool,
     length: usize,
+    /// A shorter piece is simply appended.
+    free: usize,
     /// The milliseconds when it stopped taking text.
     cut_at: Option<u32>,
 }
 
 impl fmt::Write for Capped<'_> {
     fn write_str(&mut self, piece: &str) -> fmt::Result {
+        if piece.len() >= self.free || self.stack_end.is_near() {
+            return self.write_last(piece);
+        }
+        let start = self.length;
+        (self.length, self.free) = (start + piece.len(), self.free - piece.len());
+        copy_short(&mut self.room[start..], piece.as_bytes());
+        Ok(())
+    }
+}
+
+impl Capped<'_> {
+    #[inline(never)]
+    fn write_last(&mut self, piece: &str) -> fmt::Result {
+        self.free = 0;
         if self.cut_at.is_some() {
             return Err(fmt::Error);
         }
