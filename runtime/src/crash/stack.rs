@@ -46,6 +46,7 @@ pub unsafe fn on_spare_stack(mut work: &mut dyn FnMut()) {
     let (top, work) = ((&raw mut SPARE).wrapping_add(1), &raw mut work);
     // SAFETY: `top` is the aligned end of memory that only this thread uses. The old stack pointer
     // waits in a register that callees preserve, and `run` does not unwind.
+    #[allow(unused_unsafe, reason = "other processors have no assembly here")]
     unsafe {
         cfg_select! {
             target_arch = "x86_64" => std::arch::asm!(

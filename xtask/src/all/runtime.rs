@@ -51,7 +51,7 @@ pub fn provide(shadow: &Shadow, arguments: &Arguments) -> Result<()> {
     )
 }
 
-/// Where the workspace gets `diagnose` from, directly or not. Two of it cannot share a program.
+/// Where the workspace gets `diagnose` from, directly or not. A second copy would not see its calls.
 fn own_dependency(workspace: &Workspace, mirror: &Mirror) -> Option<Table> {
     let packages = &workspace.metadata.packages;
     let by_path = |path: &Path| {

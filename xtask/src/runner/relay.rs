@@ -72,7 +72,7 @@ impl Line {
         self.bytes.extend_from_slice(piece);
         if !piece.ends_with(b"\n") && self.bytes.len() < MAX_LINE_BYTES {
             // The start of a line may be a prompt, or name a test that hangs.
-            if !quiet {
+            if !quiet && (self.shown > 0 || !self.may_name_a_place()) {
                 self.show(transcript.speaker());
             }
             return;
@@ -95,6 +95,12 @@ impl Line {
         }
         self.bytes.clear();
         self.shown = 0;
+    }
+
+    /// Cargo writes a line in pieces, and the origin of a place must come before the first.
+    fn may_name_a_place(&self) -> bool {
+        let plain = strip_bytes(&self.bytes).into_vec();
+        plain.trim_ascii_start().iter().zip(b"--> ").all(|(written, arrow)| written == arrow)
     }
 
     fn show(&mut self, speaker: Speaker) {

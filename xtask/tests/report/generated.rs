@@ -61,6 +61,20 @@ fn failures_and_compiler_errors_point_at_the_rule() {
     edit(&sandbox, "build.rs", "out.write(\"    \")", "out.write(\"\\t/* 漢字 */ \")");
     report(&sandbox, &[]).said(0, "--> a b, é/shipping.rules:5:11");
 
+    // The compiler's line may reach the tool in pieces.
+    let main = sandbox.read("a b, é/src/main.rs");
+    sandbox.write(
+        "a b, é/src/main.rs",
+        r#"fn main() {
+        for piece in [" ", "--> ", env!("OUT_DIR"), "/shipping.rs:9:17\n"] {
+            eprint!("{piece}");
+            std::thread::sleep(std::time::Duration::from_millis(30));
+        }
+    }"#,
+    );
+    report(&sandbox, &[]).said(0, " --> a b, é/shipping.rules:4:17\n");
+    sandbox.write("a b, é/src/main.rs", main);
+
     edit(&sandbox, "shipping.rules", "490 + grams", "490 + gram");
     report(&sandbox, &[])
         .said(101, "`gram` in this scope\n --> a b, é/shipping.rules:4:17\n")
