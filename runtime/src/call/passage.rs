@@ -187,7 +187,7 @@ pub trait Failure {
     fn view(&self, with: &mut dyn FnMut(&ErrorView<'_>));
 }
 
-/// The call returned `error`.
+/// The call returned `error`. The second reference keeps all parameters in registers.
 #[inline(always)]
 pub fn failed(
     function: &'static Function,

@@ -128,7 +128,9 @@ impl<'a> Task<'a> {
     fn resume(&self) {
         let (token, slot) =
             passage::take_slot(self.function, self.arguments, Some(self.token.get()));
-        slot.kinds.set(self.arguments.glance(&slot.glance));
+        if !cfg!(debug_assertions) {
+            slot.kinds.set(self.arguments.glance(&slot.glance));
+        }
         self.token.set(token);
         self.at(self.at.get());
         if let Some(parked) = self.parked.take() {

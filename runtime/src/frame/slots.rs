@@ -51,7 +51,7 @@ thread_local! {
             limit: Cell::new(0),
             clock: Cell::new(0),
             needs_attention: Cell::new(true),
-is_flooding: Cell::new(false),
+            is_flooding: Cell::new(false),
             ring_owners: [const { Cell::new(0) }; RING],
             slots: [const { Slot::new() }; DIRECT + RING],
         }

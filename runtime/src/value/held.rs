@@ -33,7 +33,6 @@ pub trait Builtin {
 }
 
 /// The start of a collection that the body may change or use up, encoded.
-#[derive(Clone, Copy)]
 pub struct Snapshot(u8, [u8; 94]);
 
 impl Snapshot {

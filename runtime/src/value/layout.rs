@@ -140,7 +140,7 @@ impl<'a> Arguments<'a> {
         let (why_not, mut length) = (formatting.as_ref().err().copied(), 0);
         for field in self.fields() {
             let held = self.held(field);
-            // There always is, since a large value leaves this much for each later one.
+            // This always fits, since a large value leaves as much for each later one.
             let Some(small) = room.get_mut(length..).and_then(<[u8]>::first_chunk_mut).map(Small)
             else {
                 break;
